@@ -1,0 +1,8 @@
+"""Affect cues from texts and pictures, as tables with stable, named columns.
+
+The public names are listed in ``__init__.pyi``, and each is imported on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
