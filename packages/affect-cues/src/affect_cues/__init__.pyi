@@ -1,4 +1,12 @@
+from .cli import PlainErrorGroup as PlainErrorGroup
+from .cli import table_options as table_options
 from .columns import Cue as Cue
 from .errors import InputError as InputError
 from .sources import Sources as Sources
+from .tables.cells import label_key as label_key
+from .tables.options import ReadOptions as ReadOptions
+from .tables.reader import Posts as Posts
+from .tables.reader import count_posts as count_posts
+from .tables.reader import read_posts as read_posts
+from .tables.writer import TableWriter as TableWriter
 from .text.clean import clean_text as clean_text

@@ -1,0 +1,126 @@
+"""Excel workbooks."""
+
+import datetime
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+import openpyxl
+import pandas as pd
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.utils.escape import unescape
+
+from ..errors import InputError
+from .cells import cell_text, is_missing
+from .grid import find_header, in_frames, records_below
+from .options import ReadOptions
+from .streams import Sink, rows_of
+
+MAX_ROWS = 1_048_576
+MAX_CELL_LENGTH = 32_767
+EXACT_BELOW = 10**15  # Excel keeps 15 digits of a number
+NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+log = logging.getLogger(__name__)
+
+
+def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
+    try:
+        with _open(path, data_only=True) as values, _open(path, data_only=False) as formulas:
+            headers = {
+                name: find_header(_rows(values[name], formulas[name]), options.wanted)
+                for name in _sheet_names(values, options.sheet)
+            }
+            name = max(headers, key=lambda name: headers[name].matches)
+            header = headers[name]
+            rivals = [other for other in headers if headers[other].matches == header.matches]
+            if header.matches and len(rivals) > 1:
+                raise InputError(f"the sheets {rivals} all hold posts. Choose one with --sheet.")
+            rows = _rows(values[name], formulas[name])
+            advice = "Give each column a name, or clear the cells beside the table."
+            yield from in_frames(header.names, records_below(header, rows, advice), size)
+    except (BadZipFile, KeyError, ParseError) as error:
+        raise InputError(
+            f"it is damaged, has a password, or is no workbook ({error}). Save it again as .xlsx."
+        ) from error
+
+
+def _open(path: Path, data_only: bool) -> closing[Any]:
+    with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+        return closing(openpyxl.load_workbook(path, read_only=True, data_only=data_only))
+
+
+def _sheet_names(workbook: Any, chosen: str | None) -> list[str]:
+    names = [sheet.title for sheet in workbook.worksheets]
+    if chosen is None:
+        return [name for name in names if workbook[name].sheet_state == "visible"] or names
+    if chosen not in names:
+        raise InputError(f"it has no sheet {chosen!r}. Its sheets are {names}.")
+    return [chosen]
+
+
+def _rows(values: Any, formulas: Any) -> Iterator[list[Any]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # some programs state a wrong size, which would cut the table
+    for cells, typed in zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True):
+        yield [_value(*pair) for pair in zip(cells, typed, strict=True)]
+
+
+def _value(cell: Any, typed: Any) -> Any:
+    """What the user sees in the cell."""
+    value = cell.value
+    is_uncalculated = value is None and cell.data_type == "n"
+    if isinstance(typed, str) and (is_uncalculated or value == "#NAME?"):
+        value = typed  # a post such as "=) hi" that was saved as a formula
+    if isinstance(value, str):
+        return unescape(value)
+    if type(value) is int and re.fullmatch("00+", cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return value
+
+
+@contextmanager
+def write(path: Path) -> Iterator[Sink]:
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet("posts")
+    sheet.freeze_panes = "A2"
+    written = 0
+
+    def append(frame: pd.DataFrame) -> None:
+        nonlocal written
+        header = [] if written else [tuple(frame.columns)]
+        for row in [*header, *rows_of(frame)]:
+            written += 1
+            if written > MAX_ROWS:
+                raise InputError(f"A worksheet holds {MAX_ROWS:,} rows. Write .parquet or .csv.")
+            sheet.append([_cell(sheet, value, written) for value in row])
+
+    try:
+        yield append
+    finally:
+        sheet.close()
+    workbook.save(path)
+
+
+def _cell(sheet: Any, value: Any, row: int) -> Any:
+    if is_missing(value):
+        return None
+    if isinstance(value, int | float) and abs(value) < EXACT_BELOW:
+        return value
+    if isinstance(value, datetime.date) and getattr(value, "tzinfo", None) is None:
+        return value
+    text = NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
+    if len(text) > MAX_CELL_LENGTH:
+        log.warning(
+            f"A cell in row {row} is cut to Excel's {MAX_CELL_LENGTH:,} characters. "
+            "The other formats keep it whole."
+        )
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # never a formula
+    return cell

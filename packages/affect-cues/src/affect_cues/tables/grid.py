@@ -1,0 +1,69 @@
+"""Find the header and the records in rows of cells, as CSV files and worksheets have them."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from .cells import cell_text, fold
+
+HEADER_SEARCH_ROWS = 50
+
+Record = tuple[int, Sequence[Any]]  # the row number that the user sees, and the cells
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    names: list[str]
+    matches: int  # how many of the wanted columns it has
+
+
+def find_header(rows: Iterable[Sequence[Any]], wanted: Collection[str]) -> Header:
+    """The first row that names a wanted column. If none does, the first of the widest rows.
+
+    One wanted name is weak evidence, since "text" and "image" are also common values. It counts
+    only if the rows above look like a title: lone cells, or rows narrower than this one.
+    """
+    keys = {fold(name) for name in wanted}
+    best, widest = Header(0, [], 0), 0
+    for number, cells in enumerate(islice(rows, HEADER_SEARCH_ROWS), 1):
+        names = [cell_text(cell) for cell in cells]
+        width = max((place for place, name in enumerate(names, 1) if name.strip()), default=0)
+        matches = len(keys.intersection(map(fold, names)))
+        if matches == 1 and widest >= max(width, 2):
+            matches = 0
+        if matches and width > 1 and matches > best.matches:
+            return Header(number, names, matches)
+        if not best.matches and (matches or width > widest):
+            best = Header(number, names, matches)
+        widest = max(widest, width)
+    return best
+
+
+def records_below(header: Header, rows: Iterable[Sequence[Any]], advice: str) -> Iterator[Record]:
+    """The rows under the header, at its width, without empty rows and repeats of the header."""
+    width = len(header.names)
+    for number, cells in islice(enumerate(rows, 1), header.row, None):
+        texts = [cell_text(cell) for cell in cells]
+        is_empty_post = width == 1 and list(cells) == [""]  # written as "", unlike an empty line
+        if not is_empty_post and not any(text.strip() for text in texts):
+            continue
+        if width > 1 and texts == header.names:
+            continue
+        if any(text.strip() for text in texts[width:]):
+            raise InputError(
+                f"row {number} has {len(cells)} cells, but the header has {width}. {advice}"
+            )
+        yield number, [*cells[:width], *[None] * (width - len(cells))]
+
+
+def in_frames(names: list[str], records: Iterable[Record], size: int) -> Iterator[pd.DataFrame]:
+    """Chunks of records, indexed by row number. No cell's type or value is changed."""
+    remaining = iter(records)
+    while chunk := list(islice(remaining, size)):
+        numbers, cells = zip(*chunk, strict=True)
+        yield pd.DataFrame(list(cells), index=list(numbers), columns=names, dtype=object)

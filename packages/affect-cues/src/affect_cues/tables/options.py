@@ -1,0 +1,33 @@
+"""How to read a table."""
+
+from dataclasses import dataclass
+from os import PathLike
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keyword arguments of `read_posts` and `count_posts`.
+
+    Attributes:
+        text_column: The column of texts, or None to read none.
+        image_column: The column of picture paths, or None to read none.
+        label_column: The column of labels, or None to read none.
+        picture_folder: Where relative picture paths start. The default is the table's folder.
+        encoding: The encoding of a CSV, TSV or JSON Lines file.
+        separator: The character between cells. The default is the one that the header uses.
+        quotes: Whether double quotes enclose cells in a CSV or TSV file.
+        sheet: The worksheet of an Excel file. The default is the one that has the columns.
+    """
+
+    text_column: str | None = "text"
+    image_column: str | None = "image"
+    label_column: str | None = None
+    picture_folder: str | PathLike[str] | None = None
+    encoding: str = "utf-8-sig"
+    separator: str | None = None
+    quotes: bool = True
+    sheet: str | None = None
+
+    @property
+    def wanted(self) -> list[str]:
+        return [name for name in (self.text_column, self.image_column, self.label_column) if name]

@@ -1,0 +1,62 @@
+"""From a cell of the image column to a file on this machine."""
+
+import os
+import re
+from pathlib import Path, PureWindowsPath
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from .cells import fold
+
+WEB_ADDRESS = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+
+
+def is_file(path: str | Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises on a name that is too long
+
+
+class PicturePaths:
+    """Resolves paths against one folder, also those written on another system."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self._listings: dict[Path, dict[str, str | None]] = {}
+
+    def resolve(self, cell: str) -> str | None:
+        """The file's path; None for a blank cell. What is not found keeps its plain reading."""
+        name = cell.strip().strip('"')  # Windows' "Copy as path" adds the quotes
+        if name.lower().startswith("file:///"):
+            name = url2pathname(urlsplit(name).path)
+        if not name or WEB_ADDRESS.match(name):
+            return name or None
+        plain = self.folder / os.path.expanduser(name)  # noqa: PTH111  Path's raises on "~x.jpg"
+        if is_file(plain):
+            return str(plain)
+        written = PureWindowsPath(name)
+        if written.drive and not Path(name).is_absolute():
+            # That drive is not on this system: look for the path's end, longest first.
+            readings = [written.parts[start:] for start in range(1, len(written.parts))]
+        else:
+            readings = [Path(name.replace("\\", "/")).parts]
+        return str(next(filter(None, map(self._find, readings)), plain))
+
+    def _find(self, parts: tuple[str, ...]) -> Path | None:
+        """Follow the parts as Windows and macOS do, blind to case and Unicode form."""
+        path = self.folder
+        for part in parts:
+            if os.path.exists(path / part):  # noqa: PTH110  as in is_file
+                path /= part
+            elif actual := self._listing(path).get(fold(part)):
+                path /= actual
+            else:
+                return None
+        return path if is_file(path) else None
+
+    def _listing(self, folder: Path) -> dict[str, str | None]:
+        """Folded names to real ones, or to None where two files share a folded name."""
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for entry in folder.glob("*"):
+                key = fold(entry.name)
+                listing[key] = None if key in listing else entry.name
+        return self._listings[folder]

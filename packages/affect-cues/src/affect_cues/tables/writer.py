@@ -1,0 +1,95 @@
+"""Write results beside the input's columns, a chunk at a time."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+
+import pandas as pd
+
+from ..errors import InputError
+from . import delimited
+from .formats import format_of
+from .streams import Sink
+
+
+class TableWriter:
+    """A context manager that writes a table in the format that the extension of `path` names.
+
+    The file appears only if the block ends without an error. Until then an older one stays.
+
+    Args:
+        path: The file to write. None or ``"-"`` writes CSV to standard output.
+        source: The table being read, which `path` must not replace.
+    """
+
+    def __init__(
+        self, path: str | PathLike[str] | None, *, source: str | PathLike[str] | None = None
+    ) -> None:
+        if path is None or str(path) == "-":
+            self._output = _standard_output()
+        else:
+            _check_target(Path(path), source)
+            self._output = _atomic_file(Path(path))
+
+    def __enter__(self) -> Self:
+        self._append = self._output.__enter__()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._output.__exit__(*error)
+
+    def write(self, table: pd.DataFrame, results: pd.DataFrame) -> None:
+        """Append rows: the columns of `table`, then those of `results`, matched by position.
+
+        An input column whose name is taken is kept as ``input_<name>``.
+        """
+        if len(table) != len(results):
+            raise ValueError(f"{len(table)} posts came with {len(results)} results.")
+        table = table.set_axis(_free_names(table, results), axis="columns")
+        parts = [table.reset_index(drop=True), results.reset_index(drop=True)]
+        self._append(pd.concat(parts, axis="columns"))
+
+
+def _check_target(path: Path, source: str | PathLike[str] | None) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file, such as {path / 'results.csv'}.")
+    format_of(path)
+    if not path.parent.is_dir():
+        raise InputError(f"The folder {path.parent} does not exist. Make it, or write elsewhere.")
+    if source is not None and path.exists() and Path(source).exists() and path.samefile(source):
+        raise InputError(f"{path} is the input. Write the results to another file.")
+
+
+def _free_names(table: pd.DataFrame, results: pd.DataFrame) -> list[str]:
+    own = [str(name) for name in table.columns]
+    taken, names = set(results.columns), []
+    for original in own:
+        name = original
+        while name in taken or (name != original and name in own):
+            name = f"input_{name}"
+        taken.add(name)
+        names.append(name)
+    return names
+
+
+@contextmanager
+def _atomic_file(path: Path) -> Iterator[Sink]:
+    target = path.resolve()
+    with TemporaryDirectory(prefix=f".{path.name[:40]}.", dir=target.parent) as folder:
+        partial = Path(folder, path.name)
+        with format_of(path).write(partial) as append:
+            yield append
+        partial.replace(target)
+
+
+@contextmanager
+def _standard_output() -> Iterator[Sink]:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="")  # Windows pipes default to cp1252
+    yield delimited.sink(sys.stdout)
+    sys.stdout.flush()
