@@ -68,6 +68,10 @@ class DC2F(nn.Module):
         initial_temperature: τ at epoch 0.
         min_temperature: The floor of τ.
         temperature_decay: The factor on τ per epoch.
+        center_gradient: Not in the paper. Train "adaptive" thresholds only on how the samples of
+            a batch differ, so that they do not all run to the modality that is usually better.
+        straight_through: Not in the paper. Train with the hard masks of inference, and take the
+            gradient from the soft ones.
 
     >>> DC2F(64, 4, image_dim=96)(torch.randn(2, 64), torch.randn(2, 96)).shape
     torch.Size([2, 64])
@@ -89,6 +93,8 @@ class DC2F(nn.Module):
         initial_temperature: float = 1.0,
         min_temperature: float = 0.3,
         temperature_decay: float = 0.8,
+        center_gradient: bool = False,
+        straight_through: bool = False,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
     ) -> None:
@@ -99,6 +105,7 @@ class DC2F(nn.Module):
         inner = 4 * dim if feedforward_dim is None else feedforward_dim
         self.initial_temperature, self.min_temperature = initial_temperature, min_temperature
         self.temperature_decay = temperature_decay
+        self.center_gradient, self.straight_through = center_gradient, straight_through
         check_heads(dim, heads)
         check_positive(text_dim=self.text_dim, image_dim=self.image_dim, feedforward_dim=inner)
         check_choice("mode", mode, DC2FMode)
@@ -119,7 +126,7 @@ class DC2F(nn.Module):
         self.key = nn.Linear(dim, dim, bias=False, **factory)  # softmax would cancel a bias
         self.value = nn.Linear(dim, dim, **factory)
         self.output = nn.Linear(dim, dim, **factory)
-        self.thresholds = _AdaptiveThresholds(dim, factory) if mode == "adaptive" else None
+        self.thresholds = _ThresholdLogits(dim, factory) if mode == "adaptive" else None
         self.dropout = nn.Dropout(dropout)
         self.attention_norm = nn.LayerNorm(dim, **factory)
         self.feedforward = nn.Sequential(
@@ -167,9 +174,12 @@ class DC2F(nn.Module):
         tokens = torch.stack([text, image], dim=1)
 
         scores = self._cross_scores(tokens, image - text)
-        cross, states, thresholds = self._mask(text, image, scores)
-        if present is not None:
-            cross = cross * present.all(1)[:, None, None]
+        cross = scores.sigmoid()
+        paired = None if present is None else present.all(1)
+        thresholds = self._thresholds(text, image, scores, cross, paired)
+        cross, states = self._mask(scores, cross, thresholds)
+        if paired is not None:
+            cross = cross * paired[:, None, None]
 
         value = self.value(tokens).unflatten(-1, (self.heads, -1))
         read = torch.lerp(value, value.flip(1), cross.unsqueeze(-1).to(value.dtype))
@@ -185,29 +195,38 @@ class DC2F(nn.Module):
         key = key.to(torch.promote_types(key.dtype, torch.float32)) * key.shape[-1] ** -0.5
         return (query * torch.stack([key, -key], dim=1)).sum(-1)
 
+    def _thresholds(
+        self, text: Tensor, image: Tensor, scores: Tensor, cross: Tensor, paired: Tensor | None
+    ) -> Tensor | None:
+        """Eq. 14: δ for text and for image, (B, 2), in the modes that have them."""
+        if self.thresholds is None:
+            return torch.full_like(cross[:, :, 0], self.threshold) if self.mode == "fixed" else None
+        logits = self.thresholds(text, image, scores, cross)
+        if self.center_gradient and self.training:
+            mean = masked_mean(logits[None], None if paired is None else paired[None])
+            logits = logits - (mean - mean.detach())  # zero, but it takes the gradient's mean away
+        return THRESHOLD_MARGIN + (1 - 2 * THRESHOLD_MARGIN) * logits.sigmoid()
+
     def _mask(
-        self, text: Tensor, image: Tensor, scores: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor | None]:
-        """Give the masked cross attention, the states and the thresholds."""
-        cross = scores.sigmoid()
-        if self.mode in ("text_dominant", "unmasked"):
+        self, scores: Tensor, cross: Tensor, thresholds: Tensor | None
+    ) -> tuple[Tensor, Tensor]:
+        """Choose the state of each head, and return `cross` as masked, with the states."""
+        if thresholds is None:
             state = HeadState.BALANCED if self.mode == "unmasked" else HeadState.TEXT_DOMINANT
             states = torch.full_like(cross[:, 0], state.value, dtype=torch.long)
-            return cross * _open_links(states), states, None
+            return cross * _open_links(states), states
 
-        if self.thresholds is None:
-            thresholds = torch.full_like(cross[:, :, 0], self.threshold)
-        else:
-            thresholds = self.thresholds(text, image, scores, cross)
         # eq. 15. Text dominates when the image reads it strongly, hence the flip.
         margins = cross.flip(1) - thresholds.unsqueeze(-1)
         logits = torch.cat([margins, -margins.amax(1, keepdim=True)], dim=1)
         states = logits.argmax(1)
         if not self.training:
-            return cross * _open_links(states), states, thresholds
+            return cross * _open_links(states), states
         # eq. 16
-        suppressed = (logits / self.temperature).softmax(1)[:, :2]
-        return (scores + (1 - suppressed).clamp(min=MASK_FLOOR).log()).sigmoid(), states, thresholds
+        kept = 1 - (logits / self.temperature).softmax(1)[:, :2]
+        if self.straight_through:
+            return cross * (_open_links(states) + (kept - kept.detach())), states
+        return (scores + kept.clamp(min=MASK_FLOOR).log()).sigmoid(), states
 
 
 def anneal(model: nn.Module, epoch: int) -> None:
@@ -219,8 +238,8 @@ def anneal(model: nn.Module, epoch: int) -> None:
             module.epoch.fill_(epoch)
 
 
-class _AdaptiveThresholds(nn.Module):
-    """Eq. 14: the thresholds of each sample, (B, 2)."""
+class _ThresholdLogits(nn.Module):
+    """Eq. 14 up to its sigmoid, (B, 2)."""
 
     def __init__(self, dim: int, factory: Factory) -> None:
         super().__init__()
@@ -240,8 +259,7 @@ class _AdaptiveThresholds(nn.Module):
         text, image = text.to(cross.dtype), image.to(cross.dtype)  # their product may pass float16
         features = torch.cat([text, image, (text - image).abs(), text * image, *statistics], dim=1)
         features = self.norm(features.to(self.norm.weight.dtype))
-        logits = torch.cat([predict(features) for predict in self.predictors], dim=1)
-        return THRESHOLD_MARGIN + (1 - 2 * THRESHOLD_MARGIN) * logits.to(cross.dtype).sigmoid()
+        return torch.cat([predict(features) for predict in self.predictors], dim=1).to(cross.dtype)
 
 
 def _open_links(states: Tensor) -> Tensor:
