@@ -2,6 +2,15 @@ from .cli import PlainErrorGroup as PlainErrorGroup
 from .cli import table_options as table_options
 from .columns import Cue as Cue
 from .errors import InputError as InputError
+from .image.colour import chr_cues as chr_cues
+from .image.cues import IMAGE_GROUPS as IMAGE_GROUPS
+from .image.cues import image_cues as image_cues
+from .image.face import Face as Face
+from .image.face import face_cues as face_cues
+from .image.face import find_faces as find_faces
+from .image.read import Picture as Picture
+from .image.read import read_picture as read_picture
+from .image.structure import str_cues as str_cues
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
 from .tables.options import ReadOptions as ReadOptions
@@ -9,4 +18,10 @@ from .tables.reader import Posts as Posts
 from .tables.reader import count_posts as count_posts
 from .tables.reader import read_posts as read_posts
 from .tables.writer import TableWriter as TableWriter
+from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text
+from .text.cues import text_cues as text_cues
+from .text.lex import FiredWord as FiredWord
+from .text.lex import fired_words as fired_words
+from .text.lex import lex_cues as lex_cues
+from .text.sty import sty_cues as sty_cues

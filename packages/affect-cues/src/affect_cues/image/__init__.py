@@ -1,0 +1,1 @@
+"""Reading pictures, and the three groups of picture cues."""

@@ -1,0 +1,93 @@
+"""The `face` group: the expressions of the faces in a picture."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..columns import Cue
+from ..sources import Sources
+from .pixels import Pixels
+from .read import PictureSource, require_pixels
+from .search import Box
+
+EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral")
+CUES = tuple(
+    Cue(
+        f"face_{emotion}",
+        "Probability that a face "
+        + ("is neutral" if emotion == "neutral" else f"shows {emotion}")
+        + ", averaged over faces by area",
+        "0 to 1; the seven sum to 1, or to 0 with no face",
+        "A classifier trained on FER-2013 (Goodfellow et al., 2013)",
+    )
+    for emotion in EMOTIONS
+)
+
+# Pixels to each face's box in pixels and its probabilities in the order of EMOTIONS
+Finder = Callable[[Pixels], list[tuple[Box, Sequence[float]]]]
+
+
+@dataclass(frozen=True)
+class Face:
+    """One face.
+
+    Attributes:
+        box: Left, top, right and bottom, as fractions of the upright picture's width and height.
+        emotions: The probability of each of the seven emotions. They sum to 1.
+    """
+
+    box: tuple[float, float, float, float]
+    emotions: dict[str, float]
+
+    @property
+    def area(self) -> float:
+        """The share of the picture that the box covers, which is its weight in the cues."""
+        left, top, right, bottom = self.box
+        return (right - left) * (bottom - top)
+
+
+def find_faces(picture: PictureSource, *, sources: Sources = Sources()) -> list[Face]:
+    """Each face's box and emotions, largest first, in anything that `read_picture` reads."""
+    return faces_of_pixels(require_pixels(picture), load_finder(sources.face))
+
+
+def face_cues(picture: PictureSource, *, sources: Sources = Sources()) -> dict[str, float]:
+    """The 7 expression cues of one RGB array, or of anything that `read_picture` reads.
+
+    >>> sum(face_cues(np.zeros((99, 99, 3), np.uint8)).values())
+    0.0
+    """
+    return mean_emotions(find_faces(picture, sources=sources))
+
+
+@cache
+def load_finder(source: str) -> Finder:
+    """The built-in model or DeepFace. Each imports only its own runtime."""
+    if source == "builtin":
+        from .face_builtin import BuiltinFinder
+
+        return BuiltinFinder()
+    from .face_deepface import DeepFaceFinder
+
+    return DeepFaceFinder()
+
+
+def faces_of_pixels(pixels: Pixels, finder: Finder) -> list[Face]:
+    height, width, _ = pixels.shape
+    faces = []
+    for box, probabilities in finder(pixels):
+        corners = box.left, box.top, box.left + box.width, box.top + box.height
+        fractions = np.divide(corners, (width, height) * 2).clip(0, 1)
+        emotions = dict(zip(EMOTIONS, probabilities, strict=True))
+        faces.append(Face(tuple(fractions.tolist()), emotions))
+    return sorted(faces, key=lambda face: (-face.area, face.box))
+
+
+def mean_emotions(faces: list[Face]) -> dict[str, float]:
+    area = sum(face.area for face in faces)
+    return {
+        cue.name: float(sum(face.emotions[emotion] * face.area / area for face in faces))
+        for cue, emotion in zip(CUES, EMOTIONS, strict=True)
+    }

@@ -1,0 +1,138 @@
+"""The one picture reader: any source in, upright sRGB pixels or a status out."""
+
+import io
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+from PIL import ExifTags, Image, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from ..errors import InputError
+from .pixels import Pixels, as_image, eight_bit, to_srgb
+
+register_heif_opener()
+
+WORKING_SIDE = 480  # a face a tenth as wide still fills the 48 pixels of the expression model
+DECODED_SIDE = 720  # a JPEG is decoded at 1/2, 1/4 or 1/8 of its size if this much is left
+MAX_MEGAPIXELS = 120
+FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "JPEG2000")
+TOO_LARGE = f"picture over the limit of {MAX_MEGAPIXELS} megapixels"
+WEB_ADDRESS = re.compile(r"\s*(https?|ftp)://", re.IGNORECASE)
+TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A decoded picture, or the reason why there is none.
+
+    Attributes:
+        pixels: Upright RGB uint8 (H, W, 3) whose shorter side is at most 480, or None.
+        status: ``"ok"``, or what was wrong.
+    """
+
+    pixels: Pixels | None
+    status: str = "ok"
+
+
+PictureSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Picture | None
+
+
+def read_picture(source: PictureSource) -> Picture:
+    """Read a path, a file's bytes, a Pillow image or an RGB array. Never raises for a bad picture.
+
+    Files are read by content, whatever their name. An animation gives its first frame, and
+    transparent parts lie on white.
+
+    >>> read_picture("gone.jpg").status
+    'picture not found'
+    """
+    if isinstance(source, Picture):
+        return source
+    try:
+        return _read(source)
+    except UnidentifiedImageError:
+        return Picture(None, "picture format not recognised")
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        return Picture(None, TOO_LARGE)
+    except PermissionError:
+        return Picture(None, "no permission to read the picture")
+    except MemoryError:
+        raise
+    except Exception as error:  # decoders raise many kinds, and share no class for a short file
+        short = re.search("truncated|end of file", str(error), re.IGNORECASE)
+        return Picture(None, "picture truncated" if short else "picture damaged")
+
+
+def require_pixels(source: PictureSource) -> Pixels:
+    """The pixels, for a function of one picture, which has no status to report a fault in."""
+    picture = read_picture(source)
+    if picture.pixels is None:
+        raise InputError(f"Cannot read the picture: {picture.status}.")
+    return picture.pixels
+
+
+def _read(source: object) -> Picture:
+    if isinstance(source, Image.Image):
+        return _prepare(source)
+    if isinstance(source, np.ndarray):
+        image = as_image(source)
+        if image is None:
+            return Picture(None, "array is not (H, W, 3) with integers 0 to 255 or floats 0 to 1")
+        return _prepare(image)
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _decode(io.BytesIO(source), len(source))
+    if pd.isna(source) is True or (isinstance(source, str) and not source.strip()):
+        return Picture(None, "no picture")
+    if not isinstance(source, str | os.PathLike):
+        return Picture(None, f"{type(source).__name__} is not a path, bytes, image or array")
+    if WEB_ADDRESS.match(str(source)):
+        return Picture(None, "web address not fetched: download the picture and give its path")
+    if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises for an overlong name)
+        return Picture(None, "picture not found")
+    path = Path(source)
+    with path.open("rb") as file:
+        return _decode(file, path.stat().st_size)
+
+
+def _decode(file: IO[bytes], size: int) -> Picture:
+    if size == 0:
+        return Picture(None, "picture file empty")
+    with Image.open(file, formats=FORMATS) as image:
+        return _prepare(image, may_draft=True)
+
+
+def _prepare(image: Image.Image, may_draft: bool = False) -> Picture:
+    if image.width * image.height > MAX_MEGAPIXELS * 10**6:
+        return Picture(None, TOO_LARGE)
+    if 0 in image.size:
+        return Picture(None, "picture has no pixels")
+    if may_draft:
+        image.draft(None, (DECODED_SIDE, DECODED_SIDE))
+    image.load()
+    small = _shrink(eight_bit(image))
+    # ImageOps.exif_transpose also rewrites the metadata, which fails for some sound pictures.
+    with suppress(KeyError, SyntaxError, ValueError):
+        small = small.transpose(TO_UPRIGHT[image.getexif()[ExifTags.Base.Orientation]])
+    return Picture(np.array(to_srgb(small, image.info.get("icc_profile"))))
+
+
+def _shrink(image: Image.Image) -> Image.Image:
+    scale = WORKING_SIDE / min(image.size)
+    if scale >= 1:
+        return image
+    size = round(image.width * scale), round(image.height * scale)
+    return image.resize(size, Image.Resampling.LANCZOS, reducing_gap=2)

@@ -1,0 +1,28 @@
+"""How work is spread over cores: one thread per post, and one per call of a shipped model."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from joblib import cpu_count
+
+from .errors import InputError
+
+
+def thread_count() -> int:
+    """All cores, unless OMP_NUM_THREADS sets a number, as joblib does in its workers."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return int(limit) if limit.isdecimal() and int(limit) else cpu_count()
+
+
+def open_model(path: Path) -> Any:
+    """An onnxruntime session of a model that ships in the package."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    onnxruntime.disable_telemetry_events()
+    try:
+        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no narrower class
+        raise InputError(f"{path} is missing or damaged. Reinstall affect-cues.") from error
