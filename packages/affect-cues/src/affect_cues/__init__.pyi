@@ -11,6 +11,7 @@ from .image.face import find_faces as find_faces
 from .image.read import Picture as Picture
 from .image.read import read_picture as read_picture
 from .image.structure import str_cues as str_cues
+from .posts import post_cues as post_cues
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
 from .tables.options import ReadOptions as ReadOptions
@@ -20,8 +21,11 @@ from .tables.reader import read_posts as read_posts
 from .tables.writer import TableWriter as TableWriter
 from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text
+from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
 from .text.lex import FiredWord as FiredWord
 from .text.lex import fired_words as fired_words
 from .text.lex import lex_cues as lex_cues
 from .text.sty import sty_cues as sty_cues
+from .transformer import CueTransformer as CueTransformer
+from .versioning import cue_set as cue_set

@@ -208,7 +208,7 @@ def test_two_sheets_of_posts_need_a_choice(tmp_path):
 @pytest.mark.parametrize(
     ("key", "spellings"),
     [
-        ("positive", ["Positive", "positive ", "\u00a0POSITIVE"]),
+        ("positive", ["Positive", "positive ", "\u00a0POSITIVE", "positive."]),
         ("1", [1, 1.0, "1", "1.0", "1,0", "+1"]),
         ("-1", [-1.0, "−1"]),
         ("1.5", [1.5, "1.5"]),

@@ -42,7 +42,7 @@ def label_key(label: Any) -> str:
     >>> label_key("Positive "), label_key(1.0), label_key("1"), label_key(None)
     ('positive', '1', '1', '')
     """
-    key = fold(cell_text(label)).replace("\N{MINUS SIGN}", "-")
+    key = fold(cell_text(label)).replace("\N{MINUS SIGN}", "-").removesuffix(".")
     number = WHOLE_NUMBER.fullmatch(key)
     return str(int(number[1])) if number else key
 

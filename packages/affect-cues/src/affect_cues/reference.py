@@ -1,0 +1,34 @@
+"""The reference page, made from the definitions that name the columns."""
+
+from dataclasses import astuple
+
+from .image import colour, face, structure
+from .text import aff, lex, sty
+from .versioning import cue_set
+
+SECTIONS = {
+    "`aff`: emotions of the text": aff.CUES,
+    "`lex`: words": lex.CUES,
+    "`sty`: style": sty.CUES,
+    "`face`: facial expressions": face.CUES,
+    "`chr`: colour and light": colour.CUES,
+    "`str`: structure": structure.CUES,
+}
+
+
+def reference_page() -> str:
+    """Each cue's name, meaning, range and source, in Markdown."""
+    lines = [
+        "# Cue reference",
+        "",
+        f"The cues of the set `{cue_set()}`, in column order. `affect-cues reference` prints this.",
+    ]
+    for title, cues in SECTIONS.items():
+        lines += ["", f"## {title}", "", _row("column", "meaning", "range", "source")]
+        lines.append(_row(*["---"] * 4))
+        lines += [_row(f"`{cue.name}`", *astuple(cue)[1:]) for cue in cues]
+    return "\n".join(lines) + "\n"
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

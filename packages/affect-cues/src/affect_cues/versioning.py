@@ -1,0 +1,66 @@
+"""The name under which cue values are cached, and by which a model knows its own cues."""
+
+import hashlib
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from .errors import InputError
+from .sources import Sources
+
+NAME = "affect65"
+VERSION = 1  # raise it with any change that moves a value; tests/test_versioning.py pins them
+
+
+def cue_set(sources: Sources = Sources()) -> str:
+    """The cue set's name and version, and a digest of each source that is not the default.
+
+    Files count by their content, so a copy on another machine gives the same name.
+
+    >>> cue_set()
+    'affect65-v1'
+    """
+    parts = [f"{NAME}-v{VERSION}"]
+    if sources.aff != Sources.aff:
+        parts.append(f"aff.{_model_digest(sources.aff)}")
+    if sources.emolex is not None:
+        parts.append(f"emolex.{_digest([Path(sources.emolex)])}")
+    if sources.intensities is not None:
+        parts.append(f"intensities.{_digest([Path(sources.intensities)])}")
+    if sources.face != Sources.face:
+        parts.append(f"deepface.{_deepface_version()}")
+    return "+".join(parts)
+
+
+def _digest(files: list[Path]) -> str:
+    total = hashlib.sha256()
+    for path in files:
+        try:
+            with path.open("rb") as file:
+                total.update(hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    return total.hexdigest()[:12]
+
+
+def _model_digest(source: str) -> str:
+    """A digest of a folder's files, or the commit of the copy of a hub model that is used."""
+    if Path(source).is_dir():
+        files = sorted(Path(source).glob("[!.]*"), key=lambda path: path.name)
+        return _digest([path for path in files if path.is_file()])
+
+    from .text.aff import load_classifier
+
+    load_classifier(source)  # fetches the model, or names what is missing
+
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(source, "config.json", local_files_only=True)).parent.name[:12]
+
+
+def _deepface_version() -> str:
+    try:
+        return version("deepface")
+    except PackageNotFoundError as error:
+        raise InputError(
+            'DeepFace is not installed. Run: pip install "affect-cues[deepface]"'
+        ) from error
