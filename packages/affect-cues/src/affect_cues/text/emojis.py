@@ -5,26 +5,26 @@ import re
 import regex
 
 # An emoji's official name misleads: "broken heart" holds a positive word and "face with symbols
-# on mouth" no negative one. This table is model-labelled.
+# on mouth" no negative one. This table is model-labelled, with words that VADER rates.
 _EMOJI_OF_WORD = {
-    "love": "❤ ♥ ❣ 🧡 💛 💚 💙 💜 🤎 🤍 🖤 🩷 🩵 🩶 💕 💞 💓 💗 💖 💘 💝 💟 💌 😍 🥰 😻 🫶 🫰 🤟 💑",
-    "kiss": "😘 😗 😙 😚 😽 💋 💏",
+    "love": "❤ ♥ ❣ 🧡 💛 💚 💙 💜 🤎 🤍 🖤 🩷 🩵 🩶 💕 💞 💓 💗 💖 💘 💝 💟 💌 😍 🥰 😻 🫶 🫰 🤟",
+    "kiss": "💑 😘 😗 😙 😚 😽 💋 💏",
     "hug": "🤗 🫂",
     "happy": "😀 😃 😄 😁 😊 ☺ ☻ 😺 😸 😇",
     "smile": "🙂",
     "laughing": "😂 🤣 😆 😹",
-    "playful": "😉 😛 😜 😝 🤪 🤭",
+    "fun": "😉 😛 😜 😝 🤪 🤭",
     "delicious": "😋 🤤",
     "excited": "🤩",
-    "celebration": "🥳 🎉 🎊 🥂 🍾 🎈 🙌 💃 🕺",
+    "celebrating": "🥳 🎉 🎊 🥂 🍾 🎈 🙌 💃 🕺",
     "good": "👍 👌",
     "cool": "😎 🤘 🤙",
     "excellent": "💯 🔥 🌟",
     "applause": "👏",
     "strength": "💪",
-    "victory": "🏆 🥇",
+    "triumph": "🏆 🥇",
     "peace": "✌ ☮ 🕊",
-    "lovely": "🌹 💐 🌸 🌺 🌷 🌻 🌼 ✨",
+    "beautiful": "🌹 💐 🌸 🌺 🌷 🌻 🌼 ✨",
     "grateful": "🙏 🥹",
     "hope": "🤞",
     "relief": "😌",
@@ -32,9 +32,9 @@ _EMOJI_OF_WORD = {
     "embarrassed": "😳 🫣",
     "awkward": "😬",
     "confused": "😕 🫤 😵 😵‍💫",
-    "sad": "☹ 🙁 😔 😟 😿 🥀",
+    "sorrow": "☹ 🙁 😔 😟 😿 🥀",
     "crying": "😢 😭",
-    "heartbreak": "💔",
+    "grief": "💔",
     "disappointed": "😞 😥 😓 🤦",
     "miserable": "😣 😖 😫 😩",
     "bored": "🥱",
@@ -46,7 +46,7 @@ _EMOJI_OF_WORD = {
     "bad": "👎",
     "disgusting": "🤢 🤮 💩",
     "sick": "🤒 🤕 🤧 😷",
-    "afraid": "😨 😰 😱 😧 😦 🙀",
+    "frightened": "😨 😰 😱 😧 😦 🙀",
 }
 WORD_OF_EMOJI = {emoji: word for word, listed in _EMOJI_OF_WORD.items() for emoji in listed.split()}
 

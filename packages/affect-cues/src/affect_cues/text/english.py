@@ -23,9 +23,15 @@ _COMMON_RANK = 6000
 
 
 @cache
+def vader() -> SentimentIntensityAnalyzer:
+    """The one VADER analyser, whose lexicon adds slang and words of feeling to the list."""
+    return SentimentIntensityAnalyzer()
+
+
+@cache
 def _ranks() -> dict[str, int]:
     vocabulary = VOCABULARY.read_text("utf-8").split()  # the commonest words come first
-    ranks = dict.fromkeys(SentimentIntensityAnalyzer().lexicon, len(vocabulary))
+    ranks = dict.fromkeys(vader().lexicon, len(vocabulary))
     ranks |= dict.fromkeys(_POST_WORDS.split(), _COMMON_RANK)
     ranks |= {word: rank for rank, word in enumerate(vocabulary)}
     ranks |= dict.fromkeys(NEGATE, 500)

@@ -1,0 +1,96 @@
+"""Many texts in, one table of cues out."""
+
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from numbers import Number
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError
+from ..runtime import thread_count
+from ..sources import Sources
+from . import aff, lex, sty
+from .clean import PAUSE, clean_with_pauses
+from .language import known_share
+from .tokens import tokenize
+
+MAX_CHARACTERS = 1_000_000
+LEAST_KNOWN_SHARE = 0.5
+_CHUNK = 1024
+TEXT_GROUPS = {
+    group: tuple(cue.name for cue in module.CUES)
+    for group, module in {"aff": aff, "lex": lex, "sty": sty}.items()
+}
+
+
+def text_cues(
+    texts: Iterable[object], *, groups: Iterable[str] | None = None, sources: Sources = Sources()
+) -> pd.DataFrame:
+    """The cues of each text, as a table with one row per text.
+
+    Args:
+        texts: A list, Series or generator of texts. A Series keeps its index. None, NaN and blank
+            texts are missing, and get zero cues.
+        groups: Any of ``"aff"``, ``"lex"`` and ``"sty"``; all by default. Only these are computed.
+        sources: The model and lexicons to use.
+
+    Returns:
+        The groups' columns, then `known_share` (of the words, as English) and `status`: "ok", or
+        what was wrong with the text.
+
+    >>> text_cues(["so good!!"], groups=["sty"]).loc[0, "sty_exclamations"]
+    np.float64(2.0)
+    """
+    asked = TEXT_GROUPS if groups is None else [groups] if isinstance(groups, str) else groups
+    chosen = set(asked)
+    if unknown := sorted(chosen - TEXT_GROUPS.keys()):
+        raise InputError(
+            f"Unknown text cue group {unknown[0]!r}. Choose from {', '.join(TEXT_GROUPS)}."
+        )
+    if isinstance(texts, pd.DataFrame):
+        raise InputError("text_cues takes one column of texts, such as table['text'].")
+    columns = [name for group in TEXT_GROUPS if group in chosen for name in TEXT_GROUPS[group]]
+    columns.append("known_share")
+    classifier = aff.load_classifier(sources.aff) if "aff" in chosen else None
+    lexicons = lex.Lexicons.load(sources) if "lex" in chosen else None
+
+    def row(text: object) -> tuple[np.ndarray, str]:
+        cleaned, problem = _cleaned(text)
+        if problem:
+            return np.zeros(len(columns)), problem
+        tokens = tokenize(cleaned)
+        cues = {"known_share": known_share(tokens)}
+        notes = ["few known words"] if cues["known_share"] < LEAST_KNOWN_SHARE else []
+        if classifier:
+            probabilities, cut = aff.aff_of_cleaned(cleaned.replace(PAUSE, ""), classifier)
+            cues |= probabilities
+            notes += [f"text cut at {aff.MAX_TOKENS} tokens"] if cut else []
+        if lexicons:
+            cues |= lex.lex_of_tokens(tokens, lexicons)
+        if "sty" in chosen:
+            cues |= sty.sty_of_tokens(cleaned, tokens)
+        return np.array([cues[name] for name in columns]), "; ".join(notes) or "ok"
+
+    rows: list[tuple[np.ndarray, str]] = []
+    stream = iter([texts] if isinstance(texts, str | bytes) else texts)
+    with ThreadPoolExecutor(thread_count() if classifier else 1) as pool:
+        while chunk := list(islice(stream, _CHUNK)):
+            rows += pool.map(row, chunk)
+    values = np.reshape([cues for cues, _ in rows], (-1, len(columns)))
+    table = pd.DataFrame(values, texts.index if isinstance(texts, pd.Series) else None, columns)
+    table["status"] = pd.array([status for _, status in rows], dtype="str")
+    return table
+
+
+def _cleaned(text: object) -> tuple[str, str | None]:
+    """A cell's cleaned text, or the status that says why there is none."""
+    if pd.isna(text) is True:
+        return "", "no text"
+    if not isinstance(text, str | Number):  # pandas reads the post "404" as a number
+        return "", f"not a text but {type(text).__name__}"
+    if len(str(text)) > MAX_CHARACTERS:
+        return "", f"text over {MAX_CHARACTERS:,} characters"
+    cleaned = clean_with_pauses(str(text))
+    return cleaned, None if cleaned else "no text"
