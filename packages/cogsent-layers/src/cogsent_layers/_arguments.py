@@ -13,9 +13,9 @@ class Factory(TypedDict):
     dtype: torch.dtype | None
 
 
-def input_projection(width: int, dim: int, factory: Factory) -> nn.Module:
-    """Bring an input to the layer's width. An input that has it is left alone."""
-    return nn.Identity() if width == dim else nn.Linear(width, dim, **factory)
+def input_projection(width: int | None, dim: int, factory: Factory) -> nn.Module:
+    """Project an input whose width was given, and leave any other alone."""
+    return nn.Identity() if width is None else nn.Linear(width, dim, **factory)
 
 
 def check_positive(**values: float) -> None:

@@ -53,13 +53,15 @@ class DC2FDetails(NamedTuple):
 class DC2F(nn.Module):
     """Fuse two vectors with attention in which each head picks, per sample, who may read whom.
 
-    Masks are soft in training and hard after `eval()`. Call `anneal` once per epoch.
+    Masks are soft in training and hard after `eval()`. Call `anneal` once per epoch. Both
+    vectors pass the same weights: give `text_dim` and `image_dim` unless they come from layers
+    that are trained with this one.
 
     Args:
         dim: The width of the layer and of its output.
         heads: The number of attention heads, which must divide `dim`.
-        text_dim: The width of the text vector, if it is not `dim`.
-        image_dim: The width of the image vector, if it is not `dim`.
+        text_dim: The width of the text vector. If given, the vector is projected to `dim`.
+        image_dim: The width of the image vector. If given, the vector is projected to `dim`.
         feedforward_dim: The width of the feed-forward block, if it is not `4 * dim`.
         dropout: Applied after the attention, and within and after the feed-forward block.
         mode: The variants of Figure 5: thresholds that are "adaptive" to the sample or "fixed",
@@ -120,8 +122,8 @@ class DC2F(nn.Module):
             raise ValueError(f"temperature_decay must lie in (0, 1], got {temperature_decay}")
 
         factory = Factory(device=device, dtype=dtype)
-        self.text_projection = input_projection(self.text_dim, dim, factory)
-        self.image_projection = input_projection(self.image_dim, dim, factory)
+        self.text_projection = input_projection(text_dim, dim, factory)
+        self.image_projection = input_projection(image_dim, dim, factory)
         self.query = nn.Linear(dim, dim, **factory)
         self.key = nn.Linear(dim, dim, bias=False, **factory)  # softmax would cancel a bias
         self.value = nn.Linear(dim, dim, **factory)
@@ -139,6 +141,10 @@ class DC2F(nn.Module):
         # An integer, so that casting the layer to half precision leaves the schedule alone.
         self.register_buffer("epoch", torch.zeros((), dtype=torch.long, device=device))
 
+    def reset_parameters(self) -> None:
+        """Start the annealing again. Submodules reset their own weights, as is usual in torch."""
+        self.epoch.zero_()
+
     def extra_repr(self) -> str:
         return f"dim={self.dim}, heads={self.heads}, mode={self.mode!r}"
 
@@ -146,6 +152,7 @@ class DC2F(nn.Module):
     def temperature(self) -> Tensor:
         """τ of eq. 15, at the epoch that `anneal` last set."""
         decayed = self.initial_temperature * self.temperature_decay**self.epoch
+        # The upper bound is for loaders that leave a buffer unset when a checkpoint lacks it.
         return decayed.clamp(self.min_temperature, self.initial_temperature)
 
     def forward(

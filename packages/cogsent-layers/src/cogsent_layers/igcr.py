@@ -42,8 +42,8 @@ class IGCR(nn.Module):
     Args:
         dim: The width of the layer and of its output.
         heads: The number of attention heads, which must divide `dim`.
-        intuitive_dim: The width of the intuitive tokens, if it is not `dim`.
-        rational_dim: The width of the rational tokens, if it is not `dim`.
+        intuitive_dim: The width of the intuitive tokens. If given, they are projected to `dim`.
+        rational_dim: The width of the rational tokens. If given, they are projected to `dim`.
         dropout: Applied to the output of each attention.
         mode: The variants of Table 7. "reverse" swaps the roles of the inputs, "bidirectional"
             averages both paths, and "concat" projects the two means, with no attention or gate.
@@ -73,8 +73,8 @@ class IGCR(nn.Module):
         check_choice("mode", mode, IGCRMode)
 
         factory = Factory(device=device, dtype=dtype)
-        self.intuitive_projection = input_projection(self.intuitive_dim, dim, factory)
-        self.rational_projection = input_projection(self.rational_dim, dim, factory)
+        self.intuitive_projection = input_projection(intuitive_dim, dim, factory)
+        self.rational_projection = input_projection(rational_dim, dim, factory)
         guided = mode in ("intuition_guided", "bidirectional")
         reverse = mode in ("reverse", "bidirectional")
         self.guided = _Refinement(dim, heads, dropout, factory) if guided else None
