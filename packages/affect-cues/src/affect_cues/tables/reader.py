@@ -74,7 +74,7 @@ class _Table:
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         if not path.is_file():
-            cause = "is a folder, not a table" if path.is_dir() else "does not exist"
+            cause = "is a folder or a pipe, not a table file" if path.exists() else "does not exist"
             raise InputError(f"{path} {cause}.")
         self.path, self.options, self.format = path, options, format_of(path)
         self.pictures = PicturePaths(Path(options.picture_folder or path.parent))
