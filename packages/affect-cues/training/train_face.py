@@ -105,7 +105,7 @@ def main() -> None:
 @main.command()
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("checkpoint", type=click.Path(path_type=Path))
-@click.option("--epochs", default=48, show_default=True)
+@click.option("--epochs", default=38, show_default=True)
 def fit(data: Path, checkpoint: Path, epochs: int) -> None:
     """Train, saving a checkpoint after every epoch."""
     torch.manual_seed(0)
@@ -122,8 +122,10 @@ def fit(data: Path, checkpoint: Path, epochs: int) -> None:
     )
     parts = {"network": network, "optimiser": optimiser, "schedule": schedule}
     if checkpoint.exists():
-        for name, state in torch.load(checkpoint, weights_only=True).items():
-            parts[name].load_state_dict(state)
+        saved = torch.load(checkpoint, weights_only=True)
+        network.load_state_dict(saved["network"])
+        optimiser.load_state_dict(saved["optimiser"])
+        schedule.last_epoch = saved["schedule"]["last_epoch"]  # so --epochs may change on the way
 
     for epoch in range(schedule.last_epoch // steps, epochs):
         torch.manual_seed(epoch)

@@ -15,7 +15,7 @@ FACE_SIDE = 48
 
 
 class BuiltinFinder:
-    """Crops as FER-2013 does: the cascade's box with no margin, grey, at 48×48."""
+    """Crops as FER-2013 does: the face's box with no margin, grey, at 48×48."""
 
     def __init__(self) -> None:
         self.session = open_model(MODEL)

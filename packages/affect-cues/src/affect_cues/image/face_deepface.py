@@ -1,6 +1,7 @@
 """The paper's source of the `face` group: DeepFace, with its own search and alignment."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from threading import Lock
@@ -16,7 +17,8 @@ LABELS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 
 class DeepFaceFinder:
     def __init__(self) -> None:
-        with redirect_stdout(sys.stderr):  # DeepFace prints, and stdout may be the user's table
+        # DeepFace prints, and stdout may be the user's table. Its import silences all warnings.
+        with redirect_stdout(sys.stderr), warnings.catch_warnings():
             try:
                 from deepface import DeepFace
                 from deepface.modules.exceptions import FaceNotDetected

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from ..errors import InputError
+from .avif import mend
 from .pixels import Pixels, as_image, eight_bit, to_srgb
 
 register_heif_opener()
@@ -94,7 +95,7 @@ def _read(source: object) -> Picture:
             return Picture(None, "array is not (H, W, 3) with integers 0 to 255 or floats 0 to 1")
         return _prepare(image)
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(source), len(source))
+        return _decode(io.BytesIO(source))
     if pd.isna(source) is True or (isinstance(source, str) and not source.strip()):
         return Picture(None, "no picture")
     if not isinstance(source, str | os.PathLike):
@@ -103,14 +104,16 @@ def _read(source: object) -> Picture:
         return Picture(None, "web address not fetched: download the picture and give its path")
     if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises for an overlong name)
         return Picture(None, "picture not found")
-    path = Path(source)
-    with path.open("rb") as file:
-        return _decode(file, path.stat().st_size)
+    with Path(source).open("rb") as file:
+        return _decode(file)
 
 
-def _decode(file: IO[bytes], size: int) -> Picture:
-    if size == 0:
+def _decode(file: IO[bytes]) -> Picture:
+    start = file.read(12)
+    if not start:
         return Picture(None, "picture file empty")
+    if start[4:] in {b"ftypavif", b"ftypavis"}:
+        file = io.BytesIO(mend(start + file.read()))
     with Image.open(file, formats=FORMATS) as image:
         return _prepare(image, may_draft=True)
 

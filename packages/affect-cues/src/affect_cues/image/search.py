@@ -1,8 +1,8 @@
 """Find frontal faces with OpenCV's Haar cascades: a sparse search, then a close look at each hit.
 
-A dense search spends nearly all of its time on places with no face. Here one cascade visits few
-places and sizes, and any single hit is a candidate. A second cascade searches densely around each
-candidate, which drops most false ones and fits the box.
+A dense search spends nearly all of its time on places with no face. Here a cascade without its last
+stages, which forgives a badly placed window, visits few places and sizes. A second, whole cascade
+searches densely around each hit, which drops most false ones and fits the box.
 """
 
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from functools import cache
 from importlib.resources import files
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 import cv2
 import numpy as np
@@ -17,9 +18,12 @@ import numpy as np
 from ..errors import InputError
 
 WINDOW = 24  # pixels; the first cascade's window, and so the smallest face
-SIZES = (0.118, 0.143, *(0.18 * 1.14**step for step in range(14)))  # of the shorter side
+SIZES = tuple(0.125 * 1.25**step for step in range(10))  # of the shorter side
+STAGES = 19  # of the first cascade's 25
+VOTES = 3  # hits that the close look needs
 MARGIN = 1.6  # the close look covers this many widths of the candidate ...
 CLOSE_UP = 96  # ... at this many pixels
+FRAME = 0.91  # FER-2013's frame over the box found: the median on its padded training faces
 
 
 class Box(NamedTuple):
@@ -34,6 +38,12 @@ class Box(NamedTuple):
         down = min(self.top + self.height, other.top + other.height) - max(self.top, other.top)
         return max(across, 0) * max(down, 0) / min(self.area, other.area)
 
+    def scaled(self, factor: float) -> "Box":
+        """About its centre."""
+        shift = (1 - factor) / 2
+        left, top = self.left + shift * self.width, self.top + shift * self.height
+        return Box(left, top, factor * self.width, factor * self.height)
+
     @property
     def area(self) -> float:
         return self.width * self.height
@@ -47,7 +57,7 @@ def search(grey: np.ndarray) -> list[Box]:
     try:
         sparse, dense = _idle.get_nowait()
     except Empty:
-        sparse, dense = _cascade("default"), _cascade("alt2")
+        sparse, dense = _cascade("default", STAGES), _cascade("alt2")
     found: list[Box] = []
     for candidate in _candidates(grey, sparse):
         if not _taken(candidate, found):
@@ -55,7 +65,7 @@ def search(grey: np.ndarray) -> list[Box]:
             if box and not _taken(box, found):
                 found.append(box)
     _idle.put((sparse, dense))
-    return found
+    return [box.scaled(FRAME) for box in found]
 
 
 def crop(grey: np.ndarray, box: Box, side: int) -> np.ndarray:
@@ -71,42 +81,45 @@ def _taken(box: Box, found: list[Box]) -> bool:
 
 
 def _candidates(grey: np.ndarray, cascade: Any) -> Iterator[Box]:
-    for size in sorted({max(share * min(grey.shape), WINDOW) for share in SIZES}):
-        scale = size / WINDOW
-        if min(grey.shape) >= WINDOW:
-            # One size a call: over several, OpenCV would visit four times as many places.
-            level = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale)
-            hits = cascade.detectMultiScale(level, 2, minNeighbors=0, maxSize=(WINDOW, WINDOW))
-            yield from sorted(Box(*(hit * scale).tolist()) for hit in hits)
+    """Large ones first, as a face's parts can pass for smaller faces."""
+    if min(grey.shape) < WINDOW:
+        return
+    for scale in sorted({max(size * min(grey.shape) / WINDOW, 1) for size in SIZES}, reverse=True):
+        level = cv2.resize(grey, None, fx=1 / scale, fy=1 / scale)
+        # One size a call: over several, OpenCV would visit four times as many places.
+        hits = cascade.detectMultiScale(level, 2, minNeighbors=0, maxSize=(WINDOW, WINDOW))
+        yield from sorted(Box(*(hit * scale).tolist()) for hit in hits)
 
 
 def _look_closely(grey: np.ndarray, candidate: Box, cascade: Any) -> Box | None:
-    side = candidate.width * MARGIN
-    border = (side - candidate.width) / 2
-    around = Box(candidate.left - border, candidate.top - border, side, side)
+    around = candidate.scaled(MARGIN)
     hits, votes = cascade.detectMultiScale2(
-        crop(grey, around, CLOSE_UP), 1.1, minNeighbors=1, minSize=(CLOSE_UP // 2,) * 2
+        crop(grey, around, CLOSE_UP), 1.1, VOTES - 1, minSize=(CLOSE_UP // 2,) * 2
     )
     if not len(hits):
         return None
-    _, best = max(zip(votes, (hits * side / CLOSE_UP).tolist(), strict=True))
+    _, best = max(zip(votes, (hits * around.width / CLOSE_UP).tolist(), strict=True))
     return Box(around.left + best[0], around.top + best[1], best[2], best[3])
 
 
-def _cascade(name: str) -> Any:
+def _cascade(name: str, stages: int | None = None) -> Any:
     # From memory, as OpenCV on Windows opens no path with letters beyond ASCII.
-    storage = cv2.FileStorage(_description(name), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    text = _description(name, stages)
+    storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
     cascade = cv2.CascadeClassifier()
     cascade.read(storage.getFirstTopLevelNode())
     return cascade
 
 
 @cache
-def _description(name: str) -> str:
+def _description(name: str, stages: int | None) -> str:
     file = files("cv2") / "data" / f"haarcascade_frontalface_{name}.xml"
     if not (file.is_file() and hasattr(cv2, "CascadeClassifier")):
         raise InputError(
             "This OpenCV has no Haar cascades, most likely as two builds are installed. Uninstall"
             " every opencv-* package, then run: pip install opencv-contrib-python-headless"
         )
-    return file.read_text(encoding="utf-8")
+    root = ElementTree.fromstring(file.read_bytes())
+    for all_stages in root.iter("stages"):
+        all_stages[:] = all_stages[:stages]
+    return ElementTree.tostring(root, "unicode", xml_declaration=True)
