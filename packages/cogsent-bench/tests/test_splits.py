@@ -1,0 +1,54 @@
+import json
+from collections import Counter
+
+import pytest
+from affect_cues import InputError
+from cogsent_bench import folds, random_split, read_mvsa_single, read_split
+
+
+@pytest.fixture(scope="module")
+def posts(mvsa_folder):
+    return read_mvsa_single(mvsa_folder).posts
+
+
+def test_a_seeded_split_is_8_1_1_in_each_class(posts):
+    split = random_split(posts, 42)
+    assert [set(Counter(part.labels).values()) for part in split] == [{24}, {3}, {3}]
+    assert sorted(split.table()["id"]) == posts.rows
+    assert split.table().equals(random_split(posts, 42).table())
+    assert not split.table().equals(random_split(posts, 1).table())
+
+
+def test_a_saved_split_reads_back(posts, tmp_path):
+    table = random_split(posts, 42).table()
+    table.to_csv(tmp_path / "split.csv", index=False)
+    assert read_split(posts, tmp_path / "split.csv").table().equals(table)
+
+
+def test_the_published_form(posts, tmp_path):
+    for name, ids in {"train": ["3", "1"], "dev": ["2"], "test": ["90"]}.items():
+        (tmp_path / f"{name}.json").write_text(json.dumps([{"id": n, "text": ""} for n in ids]))
+    assert [part.rows for part in read_split(posts, tmp_path)] == [[1, 3], [2], [90]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,split\n1,train\n91,test", "post 91 is not among"),
+        ("id,split\n1,train\n1,test", "post 1 stands twice"),
+        ("id,split\n1,train\n2,other", "post 2 is not marked"),
+        ("id,split\n1,train\n2,test", "no valid posts"),
+        ("post,part\n1,train", "columns id and split"),
+    ],
+)
+def test_a_faulty_split_is_refused(posts, tmp_path, text, message):
+    (tmp_path / "split.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_split(posts, tmp_path / "split.csv")
+
+
+def test_folds_test_each_post_once_and_keep_repeats_together(posts):
+    splits = list(folds(posts + posts, 3, seed=0))
+    assert sorted(row for split in splits for row in split.test.rows) == sorted(posts.rows * 2)
+    for train, valid, test in splits:
+        assert len(set(train.rows)) + len(set(valid.rows)) + len(set(test.rows)) == 90

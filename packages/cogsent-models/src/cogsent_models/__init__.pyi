@@ -1,0 +1,12 @@
+from .display import print_metrics as print_metrics
+from .display import print_predictions as print_predictions
+from .metrics import Metrics as Metrics
+from .metrics import measure as measure
+from .model import Model as Model
+from .model import load as load
+from .posts import LabelledPosts as LabelledPosts
+from .recipes import RECIPES as RECIPES
+from .recipes import Recipe as Recipe
+from .training.split import duplicate_groups as duplicate_groups
+from .training.split import hold_out as hold_out
+from .training.train import train as train

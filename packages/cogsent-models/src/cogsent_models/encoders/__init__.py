@@ -1,0 +1,1 @@
+"""System II: the pretrained encoders of texts and pictures."""

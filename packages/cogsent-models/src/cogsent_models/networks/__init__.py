@@ -1,0 +1,1 @@
+"""The networks that turn cues and encoder tokens into classes."""

@@ -1,0 +1,59 @@
+"""The two ways to train. They drive the same classes and the same loop."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from cogsent_models.networks.cogsent import CogSentConfig
+from cogsent_models.training.schedule import Schedule
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Change one with `dataclasses.replace`."""
+
+    name: str
+    text_encoder: str
+    image_encoder: str
+    grid: int | None
+    """Patch tokens are averaged into `grid` × `grid` regions. None keeps them all."""
+    cogsent: CogSentConfig
+    schedule: Schedule
+    tune_encoders: bool
+    """Whether both encoders train fully, along with CogSent. Otherwise they are frozen for it."""
+    text_schedule: Schedule | None
+    """How low-rank updates of the text encoder are tuned before it is frozen, if at all."""
+    blend: bool
+    """Whether the linear path and the label rule join CogSent's answer."""
+    choose_by: Literal["loss", "accuracy"]
+    """The validation figure that picks the epoch."""
+
+
+DEFAULT = Recipe(
+    name="default",
+    text_encoder="FacebookAI/roberta-base",
+    image_encoder="google/siglip-base-patch16-224",
+    grid=2,
+    cogsent=CogSentConfig(
+        dim=96, heads=4, dropout=0.2, token_dropout=0.3, side_losses=True, steady_states=True
+    ),
+    schedule=Schedule(4, 32, 5e-4, weight_decay=0.1, patience=3, min_steps=200),
+    tune_encoders=False,
+    text_schedule=Schedule(2, 32, 5e-4),
+    blend=True,
+    choose_by="loss",
+)
+
+PAPER = Recipe(
+    name="paper",
+    text_encoder="FacebookAI/roberta-base",
+    image_encoder="google/vit-base-patch16-224",
+    grid=None,
+    cogsent=CogSentConfig(),
+    schedule=Schedule(20, 64, 1e-5, micro_batch=8, one_cycle=False, clip=None),  # Table 3
+    tune_encoders=True,
+    text_schedule=None,
+    blend=False,
+    choose_by="accuracy",
+)
+
+RECIPES = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}

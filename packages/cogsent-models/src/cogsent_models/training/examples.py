@@ -1,0 +1,98 @@
+"""The posts of one training run: their classes, their features and their split."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from affect_cues import InputError
+
+from cogsent_models.batches import Batch
+from cogsent_models.posts import LabelledPosts
+from cogsent_models.training.split import duplicate_groups, hold_out
+from cogsent_models.training.spool import Spool
+
+MAX_CLASSES = 100
+RARE = 5
+"""A class with fewer posts gets a warning."""
+
+log = logging.getLogger(__name__)
+
+
+def classes_of(posts: LabelledPosts) -> list[str]:
+    """The labels that occur, with numbers in numeric order."""
+    counts = Counter(filter(None, posts.labels))
+    if not 2 <= len(counts) <= MAX_CLASSES:
+        some = ", ".join(repr(name[:30]) for name in list(counts)[:5])
+        raise InputError(
+            f"Training needs 2 to {MAX_CLASSES} classes, and the labels have {len(counts):,} "
+            f"({some or 'all are blank'}). Is the right column named with --label-column?"
+        )
+    for name, count in counts.items():
+        if count < RARE:
+            log.warning(f"The class {name!r} has only {count} posts, too few to learn it well.")
+    return sorted(counts, key=lambda name: (len(name) * name.isdecimal(), name))
+
+
+@dataclass
+class Examples:
+    """Training and validation posts, numbered together.
+
+    Attributes:
+        truth: (posts, 3). The class of the post, its text and its picture. A side with no label
+            of its own has the post's, and a missing side has -1.
+        train: The numbers of the training posts.
+        valid: The numbers of the validation posts.
+    """
+
+    texts: Spool
+    pictures: Spool
+    truth: torch.Tensor
+    train: np.ndarray
+    valid: np.ndarray
+
+    @classmethod
+    def split(
+        cls,
+        posts: LabelledPosts,
+        labels: np.ndarray,
+        texts: Spool,
+        pictures: Spool,
+        n_valid: int,
+        seed: int,
+    ) -> "Examples":
+        """The last `n_valid` posts are for validation. If that is 0, some are held out."""
+        present = np.array([texts.lengths, pictures.lengths]).T > 0
+        usable = (labels[:, 0] >= 0) & present.any(1)
+        posts.warn_of([*texts.statuses, *pictures.statuses])
+        posts.warn_left_out(usable)
+        truth = np.where(labels >= 0, labels, labels[:, :1])
+        truth[:, 1:][~present] = -1
+
+        numbers = np.flatnonzero(usable)
+        keys = pd.DataFrame({"text": texts.keys, "picture": pictures.keys}).iloc[numbers]
+        if (repeats := keys.duplicated()).any():
+            log.warning(
+                f"{repeats.sum():,} posts repeat an earlier one, first in row "
+                f"{posts.rows[repeats.idxmax()]}. A split made here keeps repeats together."
+            )
+        if n_valid or not len(numbers):
+            held = numbers >= len(posts) - n_valid
+        else:
+            groups = duplicate_groups(keys["text"].tolist(), keys["picture"].tolist())
+            held = hold_out(truth[numbers, 0], groups, 0.1 if len(numbers) > 2000 else 0.15, seed)
+        if held.all() or not held.any():
+            raise InputError(
+                "There are too few different posts, each with a label and a text or a picture, "
+                "for both training and validation."
+            )
+        return cls(texts, pictures, torch.from_numpy(truth), numbers[~held], numbers[held])
+
+    def batch(self, numbers: np.ndarray) -> Batch:
+        return Batch(self.texts.batch(numbers), self.pictures.batch(numbers))
+
+    def batches(self, numbers: np.ndarray, size: int = 64) -> Iterator[Batch]:
+        return (self.batch(numbers[n : n + size]) for n in range(0, len(numbers), size))

@@ -1,0 +1,172 @@
+"""The one training loop, on Accelerate: one CPU, one GPU or several."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.utils import send_to_device
+from cogsent_layers import anneal
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from tqdm import tqdm
+
+from cogsent_models.cache import cache_folder
+from cogsent_models.hardware import best_device, encoder_dtype
+from cogsent_models.training.schedule import Schedule
+
+
+def make_accelerator() -> Accelerator:
+    """Mixed precision on a GPU. On a CPU the encoders choose their own, and heads use float32."""
+    device, precision = best_device(), None
+    if device.type == "cuda":
+        precision = "bf16" if encoder_dtype(device) == torch.bfloat16 else "fp16"
+    # Some encoders have layers that no loss reaches, such as a pooler.
+    options = DistributedDataParallelKwargs(find_unused_parameters=True)
+    return Accelerator(
+        cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=[options]
+    )
+
+
+def fit(
+    network: nn.Module,
+    batch_of: Callable[[np.ndarray], Any],
+    losses: Callable[[nn.Module, Any], Tensor],
+    size: int,
+    schedule: Schedule,
+    *,
+    seed: int,
+    score: Callable[[], float] | None = None,
+    lengths: Sequence[int] | None = None,
+    resume_key: str | None = None,
+    title: str = "Training",
+    progress: bool = True,
+) -> None:
+    """Train `network` in place on `size` examples.
+
+    Args:
+        batch_of: Gives the batch that holds the examples with these numbers.
+        losses: Gives one loss per example of a batch.
+        score: Rates the network on validation data, higher being better. The network ends with
+            the weights of its best epoch, or without `score` those of its last.
+        lengths: The examples' lengths, to batch those alike and so save padding.
+        resume_key: Names the checkpoint that is kept in the cache folder until training ends.
+            If it is there, training goes on from it and ends as an uninterrupted run would.
+    """
+    accelerator = make_accelerator()
+    weights = {
+        n: p for n, p in network.to(accelerator.device).named_parameters() if p.requires_grad
+    }
+    adamw = torch.optim.AdamW(
+        weights.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
+    )
+    state = _State(weights, adamw)
+    checkpoint = cache_folder() / "checkpoints" / f"{resume_key}.safetensors"
+    if resume_key and checkpoint.exists():
+        state.load(checkpoint)
+    wrapped, optimizer = accelerator.prepare(network, adamw)
+    steps, epochs = schedule.steps(size), schedule.epochs_for(size)
+    bar = tqdm(
+        desc=title,
+        total=steps * epochs,
+        initial=steps * len(state.scores),
+        unit="step",
+        disable=not (progress and accelerator.is_main_process),
+        mininterval=1,
+    )
+
+    def step(numbers: np.ndarray) -> None:
+        mine = numbers[accelerator.process_index :: accelerator.num_processes]
+        # Every process makes as many passes, and the sum over them all is the batch's mean loss.
+        passes = math.ceil(len(numbers) / accelerator.num_processes / schedule.micro_batch)
+        for count, part in enumerate(np.array_split(mine, passes), start=1):
+            with nullcontext() if count == passes else accelerator.no_sync(wrapped):
+                batch = send_to_device(batch_of(part), accelerator.device)
+                loss = losses(wrapped, batch).sum() * accelerator.num_processes / len(numbers)
+                accelerator.backward(loss)
+        if schedule.clip:
+            accelerator.clip_grad_norm_(weights.values(), schedule.clip)
+        optimizer.step()
+        optimizer.zero_grad()
+
+    with bar:
+        while len(state.scores) < epochs and not state.stalled(schedule.patience):
+            epoch = len(state.scores)
+            random = np.random.default_rng([seed, epoch])
+            torch.manual_seed(int(random.integers(2**31)) + accelerator.process_index)
+            anneal(network, epoch)
+            network.train()
+            for count, numbers in enumerate(_batches(size, steps, lengths, random)):
+                done = (epoch * steps + count + 0.5) / (steps * epochs)
+                adamw.param_groups[0]["lr"] = schedule.rate(done)
+                step(numbers)
+                bar.update()
+            network.eval()
+            # All processes follow the mean, so that rounding cannot make them stop apart.
+            mine = torch.tensor(float(score() if score else epoch), device=accelerator.device)
+            state.record(accelerator.reduce(mine, "mean").item())
+            if score:
+                bar.set_postfix(validation=f"{state.scores[-1]:.3f}")
+            if resume_key and accelerator.is_main_process:
+                state.save(checkpoint)
+    accelerator.unwrap_model(wrapped, keep_fp32_wrapper=False)
+    network.load_state_dict(state.best, strict=False)
+    network.eval()
+    accelerator.wait_for_everyone()
+    checkpoint.unlink(missing_ok=True)
+
+
+def _batches(
+    size: int, steps: int, lengths: Sequence[int] | None, random: np.random.Generator
+) -> list[np.ndarray]:
+    order = random.permutation(size)
+    if lengths is not None:
+        jittered = np.asarray(lengths)[order] + random.uniform(0, 4, size)
+        order = order[np.argsort(jittered)]
+    batches = np.array_split(order, steps)
+    return [batches[number] for number in random.permutation(steps)]
+
+
+class _State:
+    """All that is needed to go on after an epoch, kept as safetensors."""
+
+    def __init__(self, weights: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> None:
+        self.weights, self.optimizer = weights, optimizer
+        self.scores: list[float] = []
+        self.best: dict[str, Tensor] = {}
+
+    def record(self, score: float) -> None:
+        if not self.scores or score > max(self.scores):
+            self.best = {name: p.detach().to("cpu", copy=True) for name, p in self.weights.items()}
+        self.scores.append(score)
+
+    def stalled(self, patience: int | None) -> bool:
+        if patience is None or not self.scores:
+            return False
+        return len(self.scores) - 1 - int(np.argmax(self.scores)) >= patience
+
+    def save(self, path: Path) -> None:
+        tensors = {"scores": torch.tensor(self.scores, dtype=torch.float64)}
+        for name, weight in self.weights.items():
+            parts = {"now": weight, "best": self.best[name], **self.optimizer.state[weight]}
+            tensors |= {f"{name}/{kind}": part.detach().cpu() for kind, part in parts.items()}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_file(tensors, path.with_suffix(".partial"))
+        path.with_suffix(".partial").replace(path)
+
+    def load(self, path: Path) -> None:
+        tensors = load_file(path)
+        self.scores = tensors.pop("scores").tolist()
+        for key, tensor in tensors.items():
+            name, kind = key.split("/")
+            weight = self.weights[name]
+            if kind == "now":
+                weight.data.copy_(tensor)
+            elif kind == "best":
+                self.best[name] = tensor.clone()
+            else:
+                self.optimizer.state[weight][kind] = tensor.to(weight.device, copy=True)

@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from affect_cues import InputError
+from cogsent_models.batches import pad
+from cogsent_models.encoders import base, checkpoint
+from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.image import ImageConfig, ImageEncoder
+from cogsent_models.encoders.text import TextConfig, TextEncoder
+
+CPU = torch.device("cpu")
+PIXELS = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def float32(monkeypatch):
+    monkeypatch.setattr(base, "encoder_dtype", lambda _: torch.float32)
+
+
+def image_encoder(folder, grid):
+    encoder = ImageEncoder(ImageConfig.of(Checkpoint(str(folder)).pinned(), grid))
+    encoder.freeze({}, CPU)
+    return encoder
+
+
+def test_folded_updates_give_what_training_saw(encoders):
+    config = TextConfig(Checkpoint(encoders["text_encoder"]).pinned())
+    tuned, plain, folded = (TextEncoder(config) for _ in range(3))
+    tuned.tune_low_rank({}, CPU)
+    for weight in tuned.trained_weights().values():
+        weight.normal_(std=0.2)
+    plain.freeze({}, CPU)
+    folded.freeze(tuned.trained_weights(), CPU)
+    batch = pad(tuned.tokenize(["sad bus", "we saw this happy town"])[0])
+    torch.testing.assert_close(folded(*batch), tuned(*batch), atol=1e-4, rtol=0)
+    assert not torch.allclose(folded(*batch), plain(*batch), atol=1e-2)
+    assert folded.version != plain.version
+
+
+def test_picture_tokens_are_those_of_transformers(encoders):
+    folder = encoders["image_encoder"]
+    vit = transformers.ViTModel.from_pretrained(folder)
+    expected = vit(torch.tensor(PIXELS / 127.5 - 1).float().permute(2, 0, 1)[None])[0][0].detach()
+    every, quarters = (image_encoder(folder, grid).encode([PIXELS[None]])[0] for grid in (None, 2))
+    np.testing.assert_allclose(every, expected, atol=5e-3)
+    np.testing.assert_allclose(quarters[1], expected[[1, 2, 5, 6]].mean(0), atol=5e-3)
+
+
+def test_a_model_with_two_towers_gives_its_picture_tower(tmp_path):
+    size = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
+    vision = {**size, "num_hidden_layers": 1, "image_size": 32, "patch_size": 8}
+    config = transformers.SiglipConfig(text_config=size, vision_config=vision)
+    siglip = transformers.SiglipModel(config).eval()
+    siglip.save_pretrained(tmp_path)
+    (tmp_path / "preprocessor_config.json").write_text(
+        '{"size": {"height": 32, "width": 32}, "image_mean": [0, 0, 0], "image_std": [1, 1, 1]}'
+    )
+    expected = siglip.vision_model(torch.tensor(PIXELS / 255).float().permute(2, 0, 1)[None])
+    tokens = image_encoder(tmp_path, 2).encode([PIXELS[None]])[0]
+    np.testing.assert_allclose(tokens[0], expected.pooler_output[0].detach(), atol=5e-3)
+
+
+def test_a_timm_model_works(tmp_path):
+    timm = pytest.importorskip("timm")
+    resnet = timm.create_model("test_resnet").eval()
+    timm.models._hub.save_for_hf(resnet, tmp_path, safe_serialization=True)
+    encoder = image_encoder(tmp_path, 2)
+    resized = encoder.resize(PIXELS)
+    normalised = (resized / 255 - encoder.config.mean) / encoder.config.std
+    features = resnet.forward_features(torch.tensor(normalised).float().permute(0, 3, 1, 2))
+    tokens = encoder.encode([resized])[0]
+    assert tokens.shape == (5, resnet.num_features)
+    np.testing.assert_allclose(tokens[0], features.mean((0, 2, 3)).detach(), atol=5e-3)
+
+
+def test_an_encoder_that_cannot_be_had_names_the_fix(monkeypatch):
+    def offline(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(checkpoint, "snapshot_download", offline)
+    with pytest.raises(InputError, match=r"someone/encoder.*--text-encoder"):
+        Checkpoint("someone/encoder").folder()
+
+
+def test_a_text_model_is_no_picture_encoder(encoders):
+    with pytest.raises(InputError, match="no picture encoder"):
+        image_encoder(encoders["text_encoder"], 2)
