@@ -225,12 +225,13 @@ class DC2F(nn.Module):
 
         # eq. 15. Text dominates when the image reads it strongly, hence the flip.
         margins = cross.flip(1) - thresholds.unsqueeze(-1)
-        logits = torch.cat([margins, -margins.amax(1, keepdim=True)], dim=1)
-        states = logits.argmax(1)
+        lead, leader = margins.max(1)
+        states = leader.masked_fill(lead < 0, HeadState.BALANCED.value)  # the likeliest state
         if not self.training:
             return cross * _open_links(states), states
+        logits = torch.cat([margins, -lead.unsqueeze(1)], dim=1) / self.temperature
         # eq. 16
-        kept = 1 - (logits / self.temperature).softmax(1)[:, :2]
+        kept = 1 - logits.softmax(1)[:, :2]
         if self.straight_through:
             return cross * (_open_links(states) + (kept - kept.detach())), states
         return (scores + kept.clamp(min=MASK_FLOOR).log()).sigmoid(), states
@@ -261,8 +262,8 @@ class _ThresholdLogits(nn.Module):
 
     def forward(self, text: Tensor, image: Tensor, scores: Tensor, cross: Tensor) -> Tensor:
         mean = cross.mean(-1)
-        entropy = (F.softplus(scores) - scores * cross).mean((1, 2)).unsqueeze(1)
-        statistics = [mean, cross.std(-1, correction=0), mean[:, :1] - mean[:, 1:], entropy]
+        entropy = (F.softplus(scores) - scores * cross).flatten(1).mean(1, keepdim=True)
+        statistics = [mean, cross.std(-1, correction=0), torch.sub(*mean.chunk(2, 1)), entropy]
         text, image = text.to(cross.dtype), image.to(cross.dtype)  # their product may pass float16
         features = torch.cat([text, image, (text - image).abs(), text * image, *statistics], dim=1)
         features = self.norm(features.to(self.norm.weight.dtype))
