@@ -1,6 +1,6 @@
 from .cli import PlainErrorGroup as PlainErrorGroup
-from .cli import table_options as table_options
-from .cli_sources import source_options as source_options
+from .cli_options import source_options as source_options
+from .cli_options import table_options as table_options
 from .columns import Cue as Cue
 from .errors import InputError as InputError
 from .image.colour import chr_cues as chr_cues

@@ -3,17 +3,14 @@
 Heavy libraries are imported inside the commands, so that `--help` answers at once.
 """
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
+from .cli_options import source_options, table_options
 from .errors import InputError
-from .sources import FACE_SOURCES, Sources
-from .tables.options import ReadOptions
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+from .sources import Sources
 
 
 class PlainErrorGroup(click.Group):
@@ -26,49 +23,6 @@ class PlainErrorGroup(click.Group):
             raise  # as in `| head`, which click ends quietly
         except (InputError, OSError) as error:
             raise click.ClickException(str(error)) from error
-
-
-def table_options(command: Command) -> Command:
-    """Add the options that say how to read a table. Pass them on to `read_posts` by name."""
-    options = [
-        click.option(
-            "--text-column",
-            default=ReadOptions.text_column,
-            metavar="NAME",
-            help='The column of texts, or "" for none.  [default: text]',
-        ),
-        click.option(
-            "--image-column",
-            default=ReadOptions.image_column,
-            metavar="NAME",
-            help='The column of picture paths, or "" for none.  [default: image]',
-        ),
-        click.option(
-            "--picture-folder",
-            type=click.Path(exists=True, file_okay=False, path_type=Path),
-            help="Where picture paths start.  [default: the table's folder]",
-        ),
-        click.option(
-            "--encoding",
-            default=ReadOptions.encoding,
-            metavar="NAME",
-            help="The table's encoding, such as cp1252 or utf-16.  [default: UTF-8]",
-        ),
-        click.option(
-            "--separator",
-            metavar="CHAR",
-            help="The character between cells, or 'tab'.  [default: the header's]",
-        ),
-        click.option(
-            "--quotes/--no-quotes",
-            default=ReadOptions.quotes,
-            help="Whether double quotes enclose cells.  [default: they do]",
-        ),
-        click.option("--sheet", metavar="NAME", help="The worksheet of an Excel file."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
 
 
 @click.group(cls=PlainErrorGroup)
@@ -98,14 +52,7 @@ def main() -> None:
     help="Only some of aff,lex,sty (text) and face,chr,str (picture).",
 )
 @table_options
-@click.option(
-    "--aff", default=Sources.aff, metavar="MODEL", help="A GoEmotions model's hub id or folder."
-)
-@click.option("--emolex", metavar="FILE", help="Your own NRC EmoLex file.")
-@click.option("--intensities", metavar="FILE", help="Your own NRC Emotion Intensity Lexicon file.")
-@click.option(
-    "--face", type=click.Choice(FACE_SOURCES), default=Sources.face, help="The expression model."
-)
+@source_options
 def extract(
     posts: Path | None,
     text: str | None,

@@ -1,0 +1,82 @@
+"""The command-line options that commands share, named like the fields that they set."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from .sources import FACE_SOURCES, Sources
+from .tables.options import ReadOptions
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def table_options(command: Command) -> Command:
+    """Add the options that say how to read a table. Pass them on to `read_posts` by name."""
+    options = [
+        click.option(
+            "--text-column",
+            default=ReadOptions.text_column,
+            metavar="NAME",
+            help='The column of texts, or "" for none.  [default: text]',
+        ),
+        click.option(
+            "--image-column",
+            default=ReadOptions.image_column,
+            metavar="NAME",
+            help='The column of picture paths, or "" for none.  [default: image]',
+        ),
+        click.option(
+            "--picture-folder",
+            type=click.Path(exists=True, file_okay=False, path_type=Path),
+            help="Where picture paths start.  [default: the table's folder]",
+        ),
+        click.option(
+            "--encoding",
+            default=ReadOptions.encoding,
+            metavar="NAME",
+            help="The table's encoding, such as cp1252 or utf-16.  [default: UTF-8]",
+        ),
+        click.option(
+            "--separator",
+            metavar="CHAR",
+            help="The character between cells, or 'tab'.  [default: the header's]",
+        ),
+        click.option(
+            "--quotes/--no-quotes",
+            default=ReadOptions.quotes,
+            help="Whether double quotes enclose cells.  [default: they do]",
+        ),
+        click.option("--sheet", metavar="NAME", help="The worksheet of an Excel file."),
+    ]
+    return _with_options(command, options)
+
+
+def source_options(command: Command) -> Command:
+    """Add the options that choose the cues' sources. Pass them on to `Sources` by name."""
+    options = [
+        click.option(
+            "--aff",
+            default=Sources.aff,
+            metavar="MODEL",
+            help="A GoEmotions model's hub id or folder.",
+        ),
+        click.option("--emolex", metavar="FILE", help="Your own NRC EmoLex file."),
+        click.option(
+            "--intensities", metavar="FILE", help="Your own NRC Emotion Intensity Lexicon file."
+        ),
+        click.option(
+            "--face",
+            type=click.Choice(FACE_SOURCES),
+            default=Sources.face,
+            help="The expression model.",
+        ),
+    ]
+    return _with_options(command, options)
+
+
+def _with_options(command: Command, options: list[Callable[[Command], Command]]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
