@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1]
 
 
 def test_plain_pytorch():
-    assert runpy.run_path(PACKAGE / "examples/plain_pytorch.py")["accuracy"] > 0.9
+    assert runpy.run_path(str(PACKAGE / "examples/plain_pytorch.py"))["accuracy"] > 0.9
 
 
 def test_transformers_trainer():
