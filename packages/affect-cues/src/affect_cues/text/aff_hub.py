@@ -75,7 +75,7 @@ def _load(source: str) -> tuple[Any, Any]:
 
 
 def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:
-    options = {"local_files_only": local_files_only, "trust_remote_code": False}
+    options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
     model, report = AutoModelForSequenceClassification.from_pretrained(
         source, output_loading_info=True, **options
     )

@@ -38,7 +38,7 @@ _EMOJI_OF_WORD = {
     "disappointed": "😞 😥 😓 🤦",
     "miserable": "😣 😖 😫 😩",
     "bored": "🥱",
-    "tired": "😪",
+    "tired": "😪 😮‍💨",
     "annoyed": "😒 🙄 😑 😤 😾",
     "angry": "😠 😡 👿 💢",
     "furious": "🤬",
@@ -49,6 +49,20 @@ _EMOJI_OF_WORD = {
     "frightened": "😨 😰 😱 😧 😦 🙀",
 }
 WORD_OF_EMOJI = {emoji: word for word, listed in _EMOJI_OF_WORD.items() for emoji in listed.split()}
+# The classifier takes these words, on their own, for neutral descriptions, so it gets a remark.
+_REMARK_OF_WORD = {
+    "kiss": "love you",
+    "hug": "love you",
+    "smile": "happy",
+    "laughing": "lol",
+    "applause": "well done",
+    "triumph": "well done",
+    "relief": "so glad",
+    "disappointed": "so disappointed",
+    "miserable": "so sad",
+    "angry": "I'm so angry",
+    "furious": "I'm so angry",
+}
 
 _PICTURE = r"[\p{Extended_Pictographic}☻][\p{Emoji_Modifier}\U000e0020-\U000e007f]*"
 EMOJI = regex.compile(
@@ -66,9 +80,14 @@ def emoji_word(emoji: str) -> str | None:
 
 
 def spell_emoji(text: str) -> str:
-    """Put each emoji's word in its place, and drop the emoji that have none.
+    """Put each emoji into words for a classifier, and drop those that carry no feeling.
 
     >>> spell_emoji("new bike 🚲❤").split()
     ['new', 'bike', 'love']
     """
-    return EMOJI.sub(lambda found: f" {emoji_word(found[0]) or ''} ", text)
+
+    def spelled(found: regex.Match) -> str:
+        word = emoji_word(found[0]) or ""
+        return f" {_REMARK_OF_WORD.get(word, word)} "
+
+    return EMOJI.sub(spelled, text)

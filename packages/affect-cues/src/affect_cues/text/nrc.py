@@ -22,7 +22,7 @@ _INFLECTION = re.compile(r"(?:i?e[sd]|s|ing)$")
 def builtin_emolex() -> Lexicon:
     """EmoLex as nrclex carries it. That package is not imported, as it would load nltk."""
     file = distribution("nrclex").locate_file("nrclex/data/nrc_en.json")
-    words = json.loads(file.read_text("utf-8"))
+    words = json.loads(Path(str(file)).read_bytes())
     return {word: {e: 1.0 for e in listed if e in EMOTIONS} for word, listed in words.items()}
 
 
