@@ -76,7 +76,7 @@ def source_options(command: Command) -> Command:
     return _with_options(command, options)
 
 
-def _with_options(command: Command, options: list[Callable[[Command], Command]]) -> Command:
+def _with_options(command: Command, options: list[Any]) -> Command:
     for option in reversed(options):
         command = option(command)
     return command
