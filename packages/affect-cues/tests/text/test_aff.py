@@ -19,6 +19,7 @@ EKMAN = ["neutral", "Surprise", "sadness", "joy", "fear", "disgust", "anger"]
         ("Wow, I did not expect that", "surprise"),
         ("The train leaves at noon", "neutral"),
         ("new bike 🫶", "joy"),
+        ("😂", "joy"),
         ("💔", "sadness"),
         ("🤬", "anger"),
     ],

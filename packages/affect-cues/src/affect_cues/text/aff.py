@@ -49,5 +49,7 @@ def aff_cues(text: str, *, sources: Sources = Sources()) -> dict[str, float]:
 
 
 def aff_of_cleaned(cleaned: str, classifier: Classifier) -> tuple[dict[str, float], bool]:
-    values, cut = classifier(spell_emoji(cleaned)) if cleaned else ([0.0] * len(CUES), False)
+    enough = 2 * MAX_TOKENS  # words; the rest would be tokenized only to be dropped
+    start = " ".join(spell_emoji(cleaned).split(maxsplit=enough)[:enough])
+    values, cut = classifier(start) if cleaned else ([0.0] * len(CUES), False)
     return {cue.name: value for cue, value in zip(CUES, values, strict=True)}, cut

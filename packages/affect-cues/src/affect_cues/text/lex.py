@@ -119,14 +119,15 @@ def lex_of_tokens(tokens: list[Token], lexicons: Lexicons) -> dict[str, float]:
 
 
 def _emotion_words(tokens: list[Token], lexicons: Lexicons) -> Iterator[FiredWord]:
+    scores = {word: lexicons.scores(word) for word in {token.word for token in tokens}}
     for i, token in enumerate(tokens):
-        phrase = " ".join(near.word for near in tokens[i : i + 2])  # "kind of" is not kindness
-        if token.word in BOOSTER_DICT or phrase in BOOSTER_DICT:
+        if not scores[token.word]:
             continue
-        if scores := lexicons.scores(token.word):
-            scale = _modifier_scale(tokens[token.reach : i])
-            for cue, score in scores.items():
-                yield FiredWord(i, _shown(token), cue, scale * score)
+        phrase = " ".join(near.word for near in tokens[i : i + 2])  # "kind of" is not kindness
+        if token.word not in BOOSTER_DICT and phrase not in BOOSTER_DICT:
+            scale, shown = _modifier_scale(tokens[token.reach : i]), _shown(token)
+            for cue, score in scores[token.word].items():
+                yield FiredWord(i, shown, cue, scale * score)
 
 
 def _modifier_scale(before: list[Token]) -> float:

@@ -1,7 +1,7 @@
 """Cuts a post into the tokens that the lexical and style cues count."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import regex
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, NEGATE
@@ -25,8 +25,7 @@ _WORD = regex.compile(r"\w(?:.*\w)?")
 _STRETCHED = re.compile(r"([a-z])\1{2,}", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     """A run of characters between spaces, or one emoji.
 
     Attributes:
