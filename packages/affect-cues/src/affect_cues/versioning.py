@@ -8,7 +8,7 @@ from .errors import InputError
 from .sources import Sources
 
 NAME = "affect65"
-VERSION = 1  # raise it with any change that moves a value; tests/test_versioning.py pins them
+VERSION = 1  # raise it with any change that moves a value; tests/test_pinned_values.py checks
 
 
 def cue_set(sources: Sources = Sources()) -> str:
