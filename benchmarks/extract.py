@@ -15,7 +15,6 @@ from record import write_result
 COMMAND = Path(sys.executable).with_name("affect-cues")
 TABLES = [
     (["text"], 200),
-    (["text"], 5_000),
     (["text"], 20_000),
     (["text", "image"], 200),
     (["text", "image"], 2_000),
@@ -23,17 +22,16 @@ TABLES = [
 
 
 def measure(*arguments: str | Path) -> str:
-    """The seconds, and the peak memory of the largest process and of all together."""
-    start, largest, together = time.perf_counter(), 0, 0
+    """The seconds and the peak memory."""
+    start, peak = time.perf_counter(), 0
     process = psutil.Popen([COMMAND, *arguments], stdout=subprocess.DEVNULL)
     while process.poll() is None:
         with suppress(psutil.NoSuchProcess):
-            sizes = [p.memory_info().rss for p in (process, *process.children(recursive=True))]
-            largest, together = max(largest, *sizes), max(together, sum(sizes))
+            peak = max(peak, process.memory_info().rss)
         time.sleep(0.02)
     if process.returncode:
         sys.exit(f"{arguments} failed")
-    return f"{time.perf_counter() - start:.2f} | {largest / 1e6:.0f} | {together / 1e6:.0f}"
+    return f"{time.perf_counter() - start:.2f} | {peak / 1e6:.0f}"
 
 
 def main() -> None:
@@ -43,8 +41,8 @@ def main() -> None:
     texts = [file.read_text("gb18030", errors="replace").strip() for file in files]
     posts = pd.DataFrame({"text": texts, "image": [file.with_suffix(".jpg") for file in files]})
     lines = [
-        "| input | seconds | largest process, MB | all processes, MB |",
-        "| --- | ---: | ---: | ---: |",
+        "| input | seconds | peak memory, MB |",
+        "| --- | ---: | ---: |",
         f"| `--help` | {measure('extract', '--help')} |",
         f"| one post | {measure('extract', '--text', texts[0], '--image', posts.image[0])} |",
     ]
@@ -56,7 +54,7 @@ def main() -> None:
             lines.append(f"| {count:,} rows: {', '.join(columns)} | {figures} |")
     note = (
         "From CSV to CSV, start-up included, on posts drawn from MVSA-Single with pictures reduced "
-        "to at most 448 pixels. A table gets one worker process per 2,000 rows, up to one per core."
+        "to at most 448 pixels."
     )
     write_result(
         "extract",

@@ -74,10 +74,9 @@ def test_a_source_reaches_the_values_and_the_name():
     assert "+emolex." in result.stderr
 
 
-def test_worker_processes_keep_the_order_and_the_values(monkeypatch):
+def test_chunks_and_threads_keep_the_order_and_the_values(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr(extract, "POSTS_PER_WORKER", 1)
-    monkeypatch.setattr(extract, "POSTS_PER_TASK", 2)
+    monkeypatch.setattr(extract, "POSTS_PER_THREAD", 2)
     texts = ["good" + "!" * n for n in range(21)]
     Path("many.csv").write_text("\n".join(["text", *texts]))
     run("extract", "many.csv", "-o", "cues.parquet")

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from skimage import data
-
 from affect_cues import cue_set, post_cues
+from skimage import data
 
 PINNED = Path(__file__).with_name("pinned_values.json")
 # Quantised models and 8-bit filters round differently on other CPUs. The text rules are exact.
