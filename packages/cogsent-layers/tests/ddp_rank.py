@@ -7,8 +7,9 @@ from datetime import timedelta
 import torch
 import torch.distributed as dist
 from cogsent_layers import anneal
-from conftest import VARIANTS, random_inputs
 from torch.nn.parallel import DistributedDataParallel
+
+from conftest import VARIANTS, random_inputs
 
 
 def backward(model, batches):

@@ -4,14 +4,15 @@ from cogsent_models.batches import Modality
 from cogsent_models.networks.blend import Blend
 from cogsent_models.networks.probes import Probes
 from cogsent_models.networks.scaling import Scaler
+from cogsent_models.training import regression
 from sklearn.linear_model import LogisticRegression
 
 
 def test_the_rule_is_learned_from_the_sides_labels():
     blend = Blend(3)
     blend.count(torch.tensor([[2, 2, 1]] * 9))  # a positive text with a neutral picture
-    assert blend.rule[2, 1].tolist() == pytest.approx([0, 0.05, 0.95])
-    assert blend.rule[0, 2].tolist() == [0.5, 0, 0.5]
+    assert blend.rule[2, 1].tolist() == pytest.approx([0, 0, 0.9], abs=1e-3)
+    assert blend.rule[0, 2].tolist() == pytest.approx([0.005, 0, 0.005], abs=1e-3)
 
 
 def test_the_blend_trusts_the_part_that_is_right():
@@ -19,23 +20,34 @@ def test_the_blend_trusts_the_part_that_is_right():
     truth = torch.randint(3, (300, 1)).repeat(1, 3)
     right, noise = 2 * torch.eye(3)[truth] + torch.randn(300, 3, 3), 2 * torch.randn(300, 3, 3)
     blend = Blend(3)
-    blend.fit(noise, right, truth)
-    assert (blend.weight[:, 1] > 1).all()
-    assert (blend.weight[:, 0].abs() < 0.3).all()
+    blend.fit(noise, right, truth, torch.ones(3, 3))
+    assert (blend.weight[:, 1] > 0.7).all()
+    assert (blend.weight[:, 0].abs() < 0.2).all()
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-def test_a_probe_is_a_logistic_regression(classes, monkeypatch):
-    monkeypatch.setattr("cogsent_models.networks.probes.STRENGTHS", [0.1])
+def test_the_posts_probe_is_a_logistic_regression(classes, monkeypatch):
+    monkeypatch.setattr(regression, "STRENGTHS", [1.0])
     torch.manual_seed(0)
-    features = torch.randn(80, 5)
-    truth = features[:, :classes].argmax(1)[:, None].repeat(1, 3)
-    probes = Probes(2, 3, classes)
-    probes.fit(features, truth, features, truth)
-    for view, columns in enumerate([slice(0, 5), slice(0, 2), slice(2, 5)]):
-        own = features[:, columns].numpy()
-        expected = LogisticRegression(C=0.1).fit(own, truth[:, 0]).predict_proba(own)
-        assert probes(features)[:, view].softmax(1).numpy() == pytest.approx(expected, abs=1e-3)
+    features = torch.randn(100, 5)
+    labels, sides = features[:, :classes].argmax(1), list(features.split([2, 3], 1))
+    probes = Probes(2, 3, 16, classes)
+    regression.fit_probes(probes, sides, labels[:, None].repeat(1, 3), torch.arange(100) >= 80)
+    reference = LogisticRegression(C=1 / features[:80].var(0, correction=0).sum().item())
+    expected = reference.fit(features[:80].numpy(), labels[:80]).predict_proba(features.numpy())
+    assert probes(*sides)[:, 0].softmax(1).numpy() == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_sides_probe_learns_what_no_line_can():
+    torch.manual_seed(0)
+    text, image = torch.randn(2, 400, 2)
+    labels = (text.prod(1) > 0).long()  # opposite quarters of the plane
+    probes = Probes(2, 2, 32, 2)
+    held = torch.arange(400) >= 300
+    regression.fit_probes(probes, [text, image], labels[:, None].repeat(1, 3), held)
+    post, own, other = (probes(text, image).argmax(2) == labels[:, None])[held].float().mean(0)
+    assert own > 0.9
+    assert max(post, other) < 0.7
 
 
 def test_scaling_ignores_what_is_missing_or_constant():

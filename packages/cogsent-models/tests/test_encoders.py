@@ -24,18 +24,21 @@ def image_encoder(folder, grid):
     return encoder
 
 
-def test_folded_updates_give_what_training_saw(encoders):
+def test_a_low_rank_update_is_folded_into_its_layer(encoders):
     config = TextConfig(Checkpoint(encoders["text_encoder"]).pinned())
-    tuned, plain, folded = (TextEncoder(config) for _ in range(3))
-    tuned.tune_low_rank({}, CPU)
-    for weight in tuned.trained_weights().values():
-        weight.normal_(std=0.2)
+    plain, folded = TextEncoder(config), TextEncoder(config)
+    name = "encoder.layer.1.intermediate.dense"
     plain.freeze({}, CPU)
-    folded.freeze(tuned.trained_weights(), CPU)
-    batch = pad(tuned.tokenize(["sad bus", "we saw this happy town"])[0])
-    torch.testing.assert_close(folded(*batch), tuned(*batch), atol=1e-4, rtol=0)
-    assert not torch.allclose(folded(*batch), plain(*batch), atol=1e-2)
+    folded.freeze({f"{name}.down": torch.ones(2, 32), f"{name}.up": torch.full((64, 2), 3)}, CPU)
+    before, after = (encoder.model.get_submodule(name).weight for encoder in (plain, folded))
+    torch.testing.assert_close(after, before + 6)
     assert folded.version != plain.version
+
+
+def test_padding_does_not_reach_a_text(encoders):
+    encoder = TextEncoder(TextConfig(Checkpoint(encoders["text_encoder"]).pinned()))
+    texts, _ = encoder.tokenize(["sad bus", "we saw this happy town"])
+    np.testing.assert_allclose(encoder(*pad(texts))[0, :4], encoder.encode(texts)[0], atol=5e-3)
 
 
 def test_picture_tokens_are_those_of_transformers(encoders):

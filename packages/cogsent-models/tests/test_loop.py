@@ -8,17 +8,18 @@ X = torch.linspace(-1, 1, 60).reshape(20, 3)
 Y = X @ torch.tensor([1.0, -2.0, 0.5])
 
 
+class Line(nn.Sequential):
+    def forward(self, x, y):
+        return (super().forward(x)[:, 0] - y).square()
+
+
 def network(dropout=0.0):
     torch.manual_seed(0)
-    return nn.Sequential(nn.Dropout(dropout), nn.Linear(3, 1))
-
-
-def losses(module, numbers):
-    return (module(X[numbers].to(module[1].weight.device))[:, 0].cpu() - Y[numbers]).square()
+    return Line(nn.Dropout(dropout), nn.Linear(3, 1))
 
 
 def fitted(module, schedule, **options):
-    fit(module, lambda numbers: numbers, losses, 20, schedule, seed=1, progress=False, **options)
+    fit(module, lambda n: (X[n], Y[n]), 20, schedule, seed=1, progress=False, **options)
     return module[1].weight.detach().cpu()
 
 
@@ -27,7 +28,7 @@ def test_accumulated_steps_equal_plain_adamw():
     optimizer = torch.optim.AdamW(expected.parameters(), 0.1)
     for _ in range(5):
         optimizer.zero_grad()
-        losses(expected, slice(None)).mean().backward()
+        expected(X, Y).mean().backward()
         optimizer.step()
     schedule = Schedule(5, 20, 0.1, micro_batch=7, one_cycle=False, clip=None)
     torch.testing.assert_close(fitted(network(), schedule), expected[1].weight, atol=1e-2, rtol=0)

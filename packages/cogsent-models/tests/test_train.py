@@ -15,7 +15,7 @@ def fit(quick, encoders):
 
 
 def test_each_part_learns(model, unseen):
-    for own in (model, model.part("network"), model.part("linear")):
+    for own in (model, model.part("network"), model.part("probes")):
         assert own.evaluate(unseen).accuracy > 0.9
 
 
@@ -65,14 +65,13 @@ def test_the_sides_own_labels_are_learned(fit, posts):
 
 
 def test_starting_from_a_saved_model(model, saved, posts):
-    still = replace(model.config.training.recipe, text_schedule=None)
+    still = model.config.training.recipe
     still = replace(still, schedule=replace(still.schedule, learning_rate=0.0))
     renamed = LabelledPosts(posts.texts, posts.images, labels=[n[:2] for n in posts.labels])
     new = train(renamed, start=saved, recipe=still, epochs=1, progress=False)
     assert new.classes == ["ne", "po"]
-    for part, name in (("network", "cogsent.dc2f.query.weight"), ("text", None)):
-        name = name or next(iter(model.saved.weights[part]))
-        assert torch.equal(new.saved.weights[part][name], model.saved.weights[part][name])
+    name = "cogsent.dc2f.query.weight"
+    assert torch.equal(new.saved.weights["network"][name], model.saved.weights["network"][name])
 
 
 def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):

@@ -46,4 +46,4 @@ def _mean(shares: list[float]) -> str:
 
 
 def _table(rows: list[list[str]], headers: list[str]) -> str:
-    return tabulate(rows, headers, "github", disable_numparse=True, preserve_whitespace=True)
+    return tabulate(rows, headers, "github", disable_numparse=True)

@@ -27,9 +27,9 @@ def run(split: Split, folder: Path, **settings: Any) -> dict[str, Any]:
     seconds = time.perf_counter() - began
 
     models = {"CogSent": model}
-    if model.config.training.recipe.blend:
-        models["  its network alone"] = model.part("network")
-        models["  its logistic regression alone"] = model.part("linear")
+    if model.config.training.recipe.centres:
+        models["Its network alone"] = model.part("network")
+        models["Logistic regression on the same features"] = model.part("probes")
     record = {
         "training": asdict(model.config.training),
         "versions": {name: version(name) for name in LIBRARIES},

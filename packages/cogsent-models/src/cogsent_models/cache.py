@@ -14,7 +14,6 @@ from safetensors.numpy import load, save
 SIZE_LIMIT = 8 * 2**30
 
 Item = TypeVar("Item")
-Arrays = dict[str, np.ndarray]
 
 
 def cache_folder() -> Path:
@@ -42,14 +41,6 @@ class FeatureCache:
         self.store = diskcache.Cache(
             cache_folder() / "features", size_limit=SIZE_LIMIT, disk_min_file_size=2**20
         )
-
-    def arrays(self, key: str, compute: Callable[[], Arrays]) -> Arrays:
-        """`compute()`, unless its result is stored under `key`."""
-        if data := self.store.get(key):
-            return load(data)
-        arrays = compute()
-        self.store[key] = save(arrays)
-        return arrays
 
     def map(
         self,

@@ -112,10 +112,13 @@ class Model:
         probabilities = results[[f"p_{name}" for name in self.classes]].to_numpy()
         return measure(truth[scored], probabilities[scored], self.classes)
 
-    def part(self, name: Literal["network", "linear"]) -> "Model":
-        """This model with one part of its blend alone: the paper's network, or the linear path."""
+    def part(self, name: Literal["network", "probes"]) -> "Model":
+        """This model with one part of its blend alone: the paper's network, or the probes.
+
+        For a post with both sides, the probes are one logistic regression on the pooled features.
+        """
         weights = dict(self.saved.weights["network"])
-        weights["blend.weight"] = torch.eye(3)[["network", "linear"].index(name)].repeat(3, 1)
+        weights["blend.weight"] = torch.eye(3)[["network", "probes"].index(name)].repeat(3, 1)
         weights["blend.bias"] = torch.zeros_like(weights["blend.bias"])
         saved = replace(self.saved, weights=self.saved.weights | {"network": weights})
         return Model(saved, self.featurizer)

@@ -19,11 +19,10 @@ class Recipe:
     cogsent: CogSentConfig
     schedule: Schedule
     tune_encoders: bool
-    """Whether both encoders train fully, along with CogSent. Otherwise they are frozen for it."""
-    text_schedule: Schedule | None
-    """How low-rank updates of the text encoder are tuned before it is frozen, if at all."""
-    blend: bool
-    """Whether the linear path and the label rule join CogSent's answer."""
+    """Whether both encoders train fully, along with CogSent. Otherwise they are frozen, and their
+    features are cached and augmented."""
+    centres: int
+    """The size of the probes' kernels. With 0 there are no probes, and CogSent answers alone."""
     choose_by: Literal["loss", "accuracy"]
     """The validation figure that picks the epoch."""
 
@@ -33,13 +32,10 @@ DEFAULT = Recipe(
     text_encoder="FacebookAI/roberta-base",
     image_encoder="google/siglip-base-patch16-224",
     grid=2,
-    cogsent=CogSentConfig(
-        dim=96, heads=4, dropout=0.2, token_dropout=0.3, side_losses=True, steady_states=True
-    ),
-    schedule=Schedule(4, 32, 5e-4, weight_decay=0.1, patience=3, min_steps=200),
+    cogsent=CogSentConfig(dim=96, heads=4, side_losses=True, steady_states=True),
+    schedule=Schedule(8, 32, 1e-3, weight_decay=0.1, patience=4, min_steps=300),
     tune_encoders=False,
-    text_schedule=Schedule(2, 32, 5e-4),
-    blend=True,
+    centres=1024,
     choose_by="loss",
 )
 
@@ -51,8 +47,7 @@ PAPER = Recipe(
     cogsent=CogSentConfig(),
     schedule=Schedule(20, 64, 1e-5, micro_batch=8, one_cycle=False, clip=None),  # Table 3
     tune_encoders=True,
-    text_schedule=None,
-    blend=False,
+    centres=0,
     choose_by="accuracy",
 )
 

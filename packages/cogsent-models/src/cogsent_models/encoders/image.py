@@ -90,6 +90,7 @@ class ImageEncoder(Encoder):
     @torch.inference_mode()
     def encode(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Resized pictures -> (1 + regions, width) each, in float16."""
-        size = 4 if self.device.type == "cpu" else 32
+        # On a CPU, one at a time is as fast, and no batch can change how a picture is rounded.
+        size = 1 if self.device.type == "cpu" else 32
         batches = torch.from_numpy(np.concatenate(pictures)).split(size)
         return [t for batch in batches for t in self(batch.to(self.device)).half().cpu().numpy()]

@@ -19,8 +19,6 @@ class CogSentConfig:
     dropout: float = 0.1
     igcr: IGCRMode = "intuition_guided"
     dc2f: DC2FMode = "adaptive"
-    token_dropout: float = 0.0
-    """The share of the encoders' features that is dropped in training."""
     side_losses: bool = False
     """Whether the text's and the picture's own classifiers also train the layers below them."""
     steady_states: bool = False
@@ -36,7 +34,6 @@ class CogSent(nn.Module):
         super().__init__()
         self.config = config
         dim, heads, dropout = config.dim, config.heads, config.dropout
-        self.token_dropout = nn.Dropout(config.token_dropout)
         self.text_cues = CueTokens([len(group) for group in TEXT_GROUPS.values()], dim)
         self.image_cues = CueTokens([len(group) for group in IMAGE_GROUPS.values()], dim)
         self.text_tokens = EmotionLSTM(text_width, dim // 2, dim)
@@ -55,15 +52,18 @@ class CogSent(nn.Module):
         self.post_classifier = nn.Linear(2 * dim + image_width, classes)
         self.text_classifier = nn.Linear(2 * dim, classes)
         self.image_classifier = nn.Linear(dim + image_width, classes)
+        for classifier in (self.post_classifier, self.text_classifier, self.image_classifier):
+            nn.init.zeros_(classifier.weight)  # few posts never undo random weights on wide inputs
 
     def forward(self, batch: Batch) -> Tensor:
         text, image = batch
-        words, trf = self.text_tokens(self.token_dropout(text.tokens), text.mask)  # eq. 9
-        regions = self.token_dropout(image.tokens)
-        vrf = regions[:, 0]
+        words, trf = self.text_tokens(text.tokens, text.mask)  # eq. 9
+        vrf = image.tokens[:, 0]
         # eq. 7 and 10 to 12
         t_e = self.text_igcr(self.text_cues(text.cues), words, text.mask)
-        i_e = self.image_igcr(self.image_cues(image.cues), self.image_tokens(regions), image.mask)
+        i_e = self.image_igcr(
+            self.image_cues(image.cues), self.image_tokens(image.tokens), image.mask
+        )
         fused = self.dc2f(t_e, i_e, batch.present)  # eq. 13 to 16
 
         own_text, own_image = torch.cat([t_e, trf], 1), torch.cat([i_e, vrf], 1)

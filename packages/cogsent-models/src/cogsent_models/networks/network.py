@@ -18,6 +18,7 @@ class NetworkConfig:
     text_width: int
     image_shape: tuple[int, int]
     """The number and the width of a picture's tokens."""
+    centres: int
 
 
 class Network(nn.Module):
@@ -30,7 +31,12 @@ class Network(nn.Module):
         self.text_scaler = Scaler(text_cues, (text_width,))
         self.image_scaler = Scaler(image_cues, config.image_shape)
         self.cogsent = CogSent(config.cogsent, text_width, image_width, classes)
-        self.probes = Probes(text_width + text_cues + 1, image_width + image_cues + 1, classes)
+        self.probes = Probes(
+            text_width + text_cues + 1,
+            2 * image_width + image_cues + 1,
+            max(config.centres, 1),
+            classes,
+        )
         self.blend = Blend(classes)
 
     def scale(self, batch: Batch) -> Batch:
@@ -38,4 +44,4 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         batch = self.scale(batch)
-        return self.blend(self.cogsent(batch), self.probes(pooled(batch)), batch.present).exp()
+        return self.blend(self.cogsent(batch), self.probes(*pooled(batch)), batch.present).exp()

@@ -1,76 +1,58 @@
-"""The linear path: logistic regressions on the cues and the encoders' pooled features."""
+"""Logistic regressions beside the network, on the cues and the encoders' pooled features.
 
-import warnings
-from typing import Any
+The post's is linear. The text's and the picture's read a radial basis kernel.
+"""
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
+from cogsent_models.batches import Batch, Modality
 
-CUE_WEIGHT = 2.0
-"""The cues are few and dense in meaning, so they are penalised less than an encoder's features."""
-STRENGTHS = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2, 3e-2, 0.1, 0.3, 1.0)
+# The cues are few and dense in meaning, so they are penalised less than an encoder's features.
+TEXT_CUE_WEIGHT, IMAGE_CUE_WEIGHT, REGION_WEIGHT = 3.0, 2.0, 0.7
 
 
-def pooled(batch: Batch) -> Tensor:
-    """A scaled batch -> (B, features): those of the text, then those of the picture."""
+def pooled(batch: Batch) -> tuple[Tensor, Tensor]:
+    """A scaled batch -> the (B, features) of its texts and those of its pictures."""
     text, image = batch
     absent = (~batch.present).float()
-    mean_token = text.tokens.sum(1) / text.mask.sum(1, keepdim=True).clamp(min=1)
-    text_part = [mean_token, CUE_WEIGHT * text.cues, absent[:, :1]]
-    image_part = [image.tokens[:, 0], CUE_WEIGHT * image.cues, absent[:, 1:]]
-    return torch.cat(text_part + image_part, dim=1)
+    regions = Modality(image.cues, image.tokens[:, 1:], image.mask[:, 1:])
+    of_text = [_mean_token(text), TEXT_CUE_WEIGHT * text.cues, absent[:, :1]]
+    of_image = [REGION_WEIGHT * _mean_token(regions), IMAGE_CUE_WEIGHT * image.cues, absent[:, 1:]]
+    return torch.cat(of_text, dim=1), torch.cat([image.tokens[:, 0], *of_image], dim=1)
+
+
+def _mean_token(side: Modality) -> Tensor:
+    return side.tokens.sum(1) / side.mask.sum(1, keepdim=True).clamp(min=1)
+
+
+class Kernel(nn.Module):
+    """(B, features) -> (B, centres): how near each post lies to each centre, from 0 to 1."""
+
+    centres: Tensor
+    gamma: Tensor
+
+    def __init__(self, features: int, centres: int) -> None:
+        super().__init__()
+        self.register_buffer("centres", torch.zeros(centres, features, dtype=torch.float16))
+        self.register_buffer("gamma", torch.zeros(()))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return (-self.gamma * torch.cdist(features, self.centres.float()).square()).exp()
 
 
 class Probes(nn.Module):
-    """(B, features) -> (B, 3, classes): logits for the post, the text and the picture."""
+    """Pooled features -> (B, 3, classes): logits for the post, the text and the picture."""
 
-    weight: Tensor
-    bias: Tensor
-
-    def __init__(self, text_features: int, image_features: int, classes: int) -> None:
+    def __init__(self, text_features: int, image_features: int, centres: int, classes: int) -> None:
         super().__init__()
-        self.columns = [slice(None), slice(text_features), slice(text_features, None)]
-        self.register_buffer("weight", torch.zeros(3, classes, text_features + image_features))
-        self.register_buffer("bias", torch.zeros(3, classes))
+        self.kernels = nn.ModuleList(Kernel(n, centres) for n in (text_features, image_features))
+        sizes = text_features + image_features, centres, centres
+        self.layers = nn.ModuleList(nn.Linear(size, classes) for size in sizes)
+        for weight in self.requires_grad_(False).parameters():
+            weight.zero_()
 
-    def forward(self, features: Tensor) -> Tensor:
-        return torch.einsum("bf,vcf->bvc", features, self.weight) + self.bias
-
-    def fit(self, train: Tensor, truth: Tensor, valid: Tensor, valid_truth: Tensor) -> None:
-        """Fit each with the penalty that suits validation best. A truth of -1 is left out."""
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.linear_model import LogisticRegression
-
-        for view, columns in enumerate(self.columns):
-            known = truth[:, view] >= 0
-            if len(truth[known, view].unique()) < 2:
-                continue
-            features, labels = train[known][:, columns].numpy(), truth[known, view].numpy()
-            checked = valid_truth[:, view] >= 0
-            regression = LogisticRegression(max_iter=300, warm_start=True)
-            best = np.inf
-            for strength in STRENGTHS:
-                with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                    regression.set_params(C=strength).fit(features, labels)
-                weight, bias = self._parameters_of(regression)
-                logits = valid[checked][:, columns] @ weight.T + bias
-                loss = nn.functional.cross_entropy(
-                    logits, valid_truth[checked, view], reduction="sum"
-                )
-                if loss >= best:
-                    break
-                best = loss.item()
-                self.weight[view, :, columns], self.bias[view] = weight, bias
-
-    def _parameters_of(self, regression: Any) -> tuple[Tensor, Tensor]:
-        """A row per class. scikit-learn has none for an unseen class, nor for the first of two."""
-        weight = torch.zeros(self.bias.shape[1], regression.n_features_in_)
-        bias = torch.full([self.bias.shape[1]], -10.0)
-        bias[regression.classes_] = 0
-        rows = regression.classes_[-len(regression.coef_) :]
-        weight[rows] = torch.from_numpy(regression.coef_).float()
-        bias[rows] = torch.from_numpy(regression.intercept_).float()
-        return weight, bias
+    def forward(self, text: Tensor, image: Tensor) -> Tensor:
+        inputs = torch.cat([text, image], dim=1), self.kernels[0](text), self.kernels[1](image)
+        logits = [layer(own) for layer, own in zip(self.layers, inputs, strict=True)]
+        return torch.stack(logits, dim=1)

@@ -4,6 +4,8 @@ import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,8 @@ import torch
 from affect_cues import InputError
 
 from cogsent_models.batches import Batch
+from cogsent_models.cache import digest
+from cogsent_models.features import FOREIGN
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.training.split import duplicate_groups, hold_out
 from cogsent_models.training.spool import Spool
@@ -90,6 +94,18 @@ class Examples:
                 "for both training and validation."
             )
         return cls(texts, pictures, torch.from_numpy(truth), numbers[~held], numbers[held])
+
+    def sides(self) -> tuple[Literal["text", "image"], ...]:
+        """The sides that any training post has."""
+        names: tuple[Literal["text", "image"], ...] = ("text", "image")
+        return tuple(compress(names, (self.truth[self.train, 1:] >= 0).any(0)))
+
+    def are_english(self) -> bool:
+        foreign = sum(FOREIGN in status for status in self.texts.statuses)
+        return foreign < sum(map(bool, self.texts.lengths)) / 4
+
+    def key(self) -> str:
+        return digest(self.truth.numpy(), self.train, self.texts.keys, self.pictures.keys)
 
     def batch(self, numbers: np.ndarray) -> Batch:
         return Batch(self.texts.batch(numbers), self.pictures.batch(numbers))

@@ -34,8 +34,7 @@ def make_accelerator() -> Accelerator:
 
 def fit(
     network: nn.Module,
-    batch_of: Callable[[np.ndarray], Any],
-    losses: Callable[[nn.Module, Any], Tensor],
+    batch_of: Callable[[np.ndarray], tuple[Any, ...]],
     size: int,
     schedule: Schedule,
     *,
@@ -49,8 +48,8 @@ def fit(
     """Train `network` in place on `size` examples.
 
     Args:
-        batch_of: Gives the batch that holds the examples with these numbers.
-        losses: Gives one loss per example of a batch.
+        network: Its `forward` gives one loss per example.
+        batch_of: Gives the arguments of `forward` for the examples with these numbers.
         score: Rates the network on validation data, higher being better. The network ends with
             the weights of its best epoch, or without `score` those of its last.
         lengths: The examples' lengths, to batch those alike and so save padding.
@@ -86,7 +85,7 @@ def fit(
         for count, part in enumerate(np.array_split(mine, passes), start=1):
             with nullcontext() if count == passes else accelerator.no_sync(wrapped):
                 batch = send_to_device(batch_of(part), accelerator.device)
-                loss = losses(wrapped, batch).sum() * accelerator.num_processes / len(numbers)
+                loss = wrapped(*batch).sum() * accelerator.num_processes / len(numbers)
                 accelerator.backward(loss)
         if schedule.clip:
             accelerator.clip_grad_norm_(weights.values(), schedule.clip)

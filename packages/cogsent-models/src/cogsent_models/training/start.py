@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from affect_cues import InputError, Sources
+from affect_cues import InputError, Sources, cue_set
 from safetensors.torch import load_file
 from torch import Tensor
 
 from cogsent_models import folder
+from cogsent_models.cache import digest
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.image import ImageConfig
 from cogsent_models.encoders.text import TextConfig
@@ -26,6 +27,19 @@ class Start:
     sources: Sources
     weights: dict[str, dict[str, Tensor]]
     classes: tuple[str, ...] = ()
+
+    def inherited(self, classes: list[str]) -> dict[str, Tensor]:
+        """CogSent's weights, less its classifiers if the classes are other ones."""
+        same = tuple(classes) == self.classes
+        return {
+            name: weight
+            for name, weight in self.weights["network"].items()
+            if name.startswith("cogsent.") and (same or "classifier" not in name)
+        }
+
+    def key(self) -> str:
+        weights = (weight.numpy() for part in self.weights.values() for weight in part.values())
+        return digest(self.text, self.image, cue_set(self.sources), *weights)
 
 
 def find_start(

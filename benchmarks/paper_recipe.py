@@ -1,0 +1,45 @@
+"""Show that the paper's recipe learns, with its real encoders, on a sample that a CPU can bear.
+
+python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT
+"""
+
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+from cogsent_bench import read_mvsa_single, read_split
+from cogsent_models import RECIPES, train
+from record import write_result
+
+POSTS, EPOCHS, BATCH = 384, 2, 8
+
+
+def main(data, split_folder):
+    split = read_split(read_mvsa_single(data).posts, split_folder)
+    random = np.random.default_rng(0)
+    learned = split.train.take(random.permutation(len(split.train))[:POSTS])
+    valid = split.valid.take(random.permutation(len(split.valid))[:50])
+    others = split.valid.take([n for n, r in enumerate(split.valid.rows) if r not in valid.rows])
+    paper = RECIPES["paper"]
+    recipe = replace(paper, schedule=replace(paper.schedule, epochs=EPOCHS, batch_size=BATCH))
+    began = time.perf_counter()
+    model = train(learned, valid, recipe=recipe)
+    minutes = (time.perf_counter() - began) / 60
+    lines = [
+        f"| {name} | {m.posts} | {m.majority_accuracy:.1%} | {m.accuracy:.1%} | {m.weighted_f1:.1%} |"
+        for name, m in (("Trained on", model.evaluate(learned)), ("Unseen", model.evaluate(others)))
+    ]
+    body = f"""RoBERTa-base and ViT-B/16, fully tuned on {POSTS} posts for {EPOCHS} epochs in \
+batches of {BATCH}, which took {minutes:.1f} minutes. All else is as in the recipe. The unseen posts \
+are validation posts that did not pick the epoch. The full recipe has **not been run**.
+
+| posts | count | majority class | accuracy | weighted F1 |
+| --- | --- | --- | --- | --- |
+""" + "\n".join(lines)
+    command = "python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT"
+    write_result("paper_recipe", "The paper's recipe on a sample", command, body, ["torch"])
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,70 @@
+"""Fit the probes with scikit-learn, each with the penalty that suits the validation posts best."""
+
+import warnings
+
+import numpy as np
+import torch
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from cogsent_models.networks.probes import Kernel, Probes
+
+MOST_CLUSTERED = 20_000
+STRENGTHS = 2.0 ** np.arange(-1, 14)
+"""scikit-learn's C, for features whose rows have a mean squared length of 1."""
+
+
+@torch.no_grad()
+def fit_probes(probes: Probes, features: list[Tensor], truth: Tensor, held: Tensor) -> None:
+    """Fit on the pooled text and picture `features`, choosing by the posts that `held` marks.
+
+    `truth` is (posts, 3), with -1 for a missing side.
+    """
+    post_layer, *side_layers = probes.layers
+    regress(post_layer, torch.cat(features, dim=1), truth[:, 0], held)
+    sides = zip(probes.kernels, side_layers, features, truth[:, 1:].T, strict=True)
+    for kernel, layer, own, labels in sides:
+        present = labels >= 0
+        if len(labels[present & ~held].unique()) > 1:
+            whitening = _place_centres(kernel, own[present & ~held])
+            regress(layer, kernel(own[present]) @ whitening, labels[present], held[present])
+            layer.weight.copy_(layer.weight @ whitening)
+
+
+def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) -> None:
+    """Weaken the penalty until the held posts' log-loss rises, and write the best into `layer`."""
+    train, valid = features[~held].numpy(), features[held]
+    spread = max(train.var(0).sum(), 1e-6)
+    regression = LogisticRegression(max_iter=300, warm_start=True)
+    best = np.inf
+    for strength in STRENGTHS:
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            regression.set_params(C=strength / spread).fit(train, labels[~held].numpy())
+        # scikit-learn has no row for a class that it did not see, nor for the first of two.
+        weight, bias = torch.zeros_like(layer.weight), torch.full_like(layer.bias, -10.0)
+        bias[regression.classes_] = 0
+        rows = regression.classes_[-len(regression.coef_) :]
+        weight[rows] = torch.from_numpy(regression.coef_).float()
+        bias[rows] = torch.from_numpy(regression.intercept_).float()
+        loss = F.cross_entropy(valid @ weight.T + bias, labels[held], reduction="sum").item()
+        if loss >= best:
+            break
+        best = loss
+        layer.load_state_dict({"weight": weight, "bias": bias})
+
+
+def _place_centres(kernel: Kernel, features: Tensor) -> Tensor:
+    """Cluster the posts, and give Nyström's matrix, which turns nearness into kernel features."""
+    sample = features[:: 1 + len(features) // MOST_CLUSTERED]
+    count = min(len(kernel.centres), len(sample))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        means = KMeans(count, init="random", n_init=1, max_iter=5, random_state=0).fit(
+            sample.numpy()
+        )
+    kernel.centres[:count] = torch.from_numpy(means.cluster_centers_)
+    kernel.gamma.copy_(1 / features.var(0).sum().clamp(min=1e-6))
+    values, vectors = torch.linalg.eigh(kernel(kernel.centres.float()).double())
+    return ((vectors * values.clamp(min=1e-3).rsqrt()) @ vectors.T).float()
