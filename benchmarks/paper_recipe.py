@@ -11,6 +11,7 @@ import numpy as np
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import RECIPES, train
 from record import write_result
+from tabulate import tabulate
 
 POSTS, EPOCHS, BATCH = 384, 2, 8
 
@@ -26,17 +27,16 @@ def main(data, split_folder):
     began = time.perf_counter()
     model = train(learned, valid, recipe=recipe)
     minutes = (time.perf_counter() - began) / 60
-    lines = [
-        f"| {name} | {m.posts} | {m.majority_accuracy:.1%} | {m.accuracy:.1%} | {m.weighted_f1:.1%} |"
-        for name, m in (("Trained on", model.evaluate(learned)), ("Unseen", model.evaluate(others)))
-    ]
-    body = f"""RoBERTa-base and ViT-B/16, fully tuned on {POSTS} posts for {EPOCHS} epochs in \
-batches of {BATCH}, which took {minutes:.1f} minutes. All else is as in the recipe. The unseen posts \
+    rows = []
+    for name, posts in (("Trained on", learned), ("Unseen", others)):
+        own = model.evaluate(posts)
+        rows.append([name, own.posts, own.majority_accuracy, own.accuracy, own.weighted_f1])
+    headers = ["posts", "count", "majority class", "accuracy", "weighted F1"]
+    body = f"""RoBERTa-base and ViT-B/16, fully tuned on {POSTS} posts for {EPOCHS} epochs in
+batches of {BATCH}, which took {minutes:.1f} minutes. All else is as in the recipe. The unseen posts
 are validation posts that did not pick the epoch. The full recipe has **not been run**.
 
-| posts | count | majority class | accuracy | weighted F1 |
-| --- | --- | --- | --- | --- |
-""" + "\n".join(lines)
+{tabulate(rows, headers, "github", floatfmt=".1%")}"""
     command = "python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT"
     write_result("paper_recipe", "The paper's recipe on a sample", command, body, ["torch"])
 

@@ -68,13 +68,14 @@ def main(data, split_folder, tweets):
         "macro recall",
         "calibration error",
     ]
+    found, false = (conflict_share(model, posts) for posts in (dataset.conflicts, split.test))
     body = f"""In percent. MVSA-Single's pictures are a copy reduced to at most 448 pixels.
 
 {tabulate(rows, headers, "github", floatfmt=".1f")}
 
-`conflict` is set on {conflict_share(model, dataset.conflicts):.1%} of the {len(dataset.conflicts)} \
-posts whose text and picture have opposite labels, which were never trained on, and on \
-{conflict_share(model, split.test):.1%} of the test posts, which have no such labels."""
+`conflict` is set on {found:.1%} of the {len(dataset.conflicts)} posts whose text and picture have
+opposite labels, which were never trained on, and on {false:.1%} of the test posts, which have no
+such labels."""
     command = "python benchmarks/shipped_model.py MVSA_Single PUBLISHED_SPLIT TWEETEVAL_SENTIMENT"
     write_result("shipped_model", "The shipped model", command, body, ["torch", "transformers"])
 

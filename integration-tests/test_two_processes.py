@@ -35,6 +35,7 @@ def test_two_processes_give_what_one_gives(make_posts, encoders, tmp_path):
         port = str(free.getsockname()[1])
     alone = os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"}
     shared = alone | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port, "WORLD_SIZE": "2"}
+    shared["GLOO_SOCKET_IFNAME"] = socket.if_nameindex()[0][1]  # the loopback interface
     command = [sys.executable, __file__, tmp_path]
     subprocess.run([*command, "one"], env=alone, check=True, timeout=300)
     ranks = [shared | {"RANK": rank, "LOCAL_RANK": rank} for rank in "01"]

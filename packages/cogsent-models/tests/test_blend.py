@@ -17,8 +17,8 @@ def test_the_rule_is_learned_from_the_sides_labels():
 
 def test_the_blend_trusts_the_part_that_is_right():
     torch.manual_seed(0)
-    truth = torch.randint(3, (300, 1)).repeat(1, 3)
-    right, noise = 2 * torch.eye(3)[truth] + torch.randn(300, 3, 3), 2 * torch.randn(300, 3, 3)
+    truth = torch.randint(3, (2000, 1)).repeat(1, 3)
+    right, noise = 2 * torch.eye(3)[truth] + torch.randn(2000, 3, 3), 2 * torch.randn(2000, 3, 3)
     blend = Blend(3)
     blend.fit(noise, right, truth, torch.ones(3, 3))
     assert (blend.weight[:, 1] > 0.7).all()

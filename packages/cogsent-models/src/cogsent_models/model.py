@@ -104,7 +104,8 @@ class Model:
         """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
         truth = posts.class_numbers(self.classes)[:, 0]
         results = self.predict(posts.texts, posts.images, progress=progress)
-        posts.warn_of(results["status"].tolist())
+        if progress:
+            posts.warn_of(results["status"].tolist())
         scored = (truth >= 0) & results["prediction"].notna().to_numpy()
         if not scored.any():
             raise InputError("No post has both a label and a text or a picture.")

@@ -49,7 +49,7 @@ class TextEncoder(Encoder):
     def encode(self, texts: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Token ids -> (length, width) in float16. Only texts of one length share a batch."""
         lengths = np.array([len(ids) for ids in texts])
-        encoded = {}
+        encoded: dict[int, np.ndarray] = {}
         for length in set(lengths):
             numbers = np.flatnonzero(lengths == length)
             for part in np.array_split(numbers, 1 + len(numbers) * length // 1024):

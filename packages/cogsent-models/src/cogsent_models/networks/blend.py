@@ -1,13 +1,18 @@
 """Join CogSent's answer, the probes' and the label rule into calibrated probabilities."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-PRIOR = 10.0
+USUAL = [[0.35, 0.2, 0.5], [0.7, 0.4, 0.0], [0.6, 0.5, 0.0]]
+"""On texts from another source, CogSent holds up better than the probes, so it starts ahead."""
+PRIOR = 25.0
 """How firmly the weights hold to their usual mix. It matters when validation posts are few."""
-BALANCE = 0.15
-"""Each class's probability is divided by its share to this power, which favours rare ones."""
+BALANCE, MOST_BOOST = 0.5, 1.3
+"""Each class's probability is divided by its share to the power BALANCE, which favours rare ones.
+The power is lowered if the rarest class would gain more than MOST_BOOST on the commonest."""
 FEWEST_ALONE = 20
 
 
@@ -39,16 +44,15 @@ class Blend(nn.Module):
     def forward(self, cogsent: Tensor, probed: Tensor, present: Tensor) -> Tensor:
         """Two (B, 3, classes) logits and (B, 2) -> (B, 3, classes) log-probabilities."""
         logits = self.weight[:, :1] * cogsent + self.weight[:, 1:2] * probed
+        has_text, both = present[:, :1], present.all(1, keepdim=True)
         text, image = logits[:, 1:].detach().softmax(2).unbind(1)
-        sides = (logits[:, 1:] + self.bias[1:]).log_softmax(2)
-        ruled = torch.einsum("bt,bi,tic->bc", text, image, self.rule).clamp(min=1e-9).log()
-        own = torch.where(present[:, :1], sides[:, 0], sides[:, 1])
-        both = present.all(1, keepdim=True)
-        post = (
-            logits[:, 0] + self.bias[0] + self.weight[0, 2] * torch.where(both, ruled, own.detach())
-        )
+        ruled = torch.einsum("bt,bi,tic->bc", text, image, self.rule)
+        ruled = torch.where(both, ruled, torch.where(has_text, text, image)).clamp(min=1e-9)
+        post = logits[:, 0] + self.weight[0, 2] * ruled.log() + self.bias[0]
+        text, image = (logits[:, 1:] + self.bias[1:]).unbind(1)
         familiar = both | (present & self.seen_alone).any(1, keepdim=True)
-        return torch.cat([torch.where(familiar, post.log_softmax(1), own)[:, None], sides], dim=1)
+        post = torch.where(familiar, post, torch.where(has_text, text, image))
+        return torch.stack([post, text, image], dim=1).log_softmax(2)
 
     def count(self, truth: Tensor) -> None:
         """Learn the rule and `seen_alone` from the (N, 3) training classes, -1 if missing."""
@@ -63,7 +67,7 @@ class Blend(nn.Module):
 
         `counts` is (3, classes), the number of training posts in each class.
         """
-        usual = torch.tensor([[0.25, 0.25, 0.5], [0.5, 0.5, 0], [0.5, 0.5, 0]])
+        usual = torch.tensor(USUAL)
         weight = self.weight.copy_(usual).requires_grad_()
         optimizer = torch.optim.LBFGS([weight], max_iter=60, line_search_fn="strong_wolfe")
 
@@ -77,4 +81,6 @@ class Blend(nn.Module):
 
         optimizer.step(closure)
         weight.requires_grad_(False)
-        self.bias.copy_(-BALANCE * counts.clamp(min=1).log())
+        logs = counts.clamp(min=1).log()
+        spread = logs.amax(1, keepdim=True) - logs.amin(1, keepdim=True)
+        self.bias.copy_(-(math.log(MOST_BOOST) / spread).clamp(max=BALANCE) * logs)

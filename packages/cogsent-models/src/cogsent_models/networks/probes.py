@@ -26,19 +26,24 @@ def _mean_token(side: Modality) -> Tensor:
     return side.tokens.sum(1) / side.mask.sum(1, keepdim=True).clamp(min=1)
 
 
-class Kernel(nn.Module):
-    """(B, features) -> (B, centres): how near each post lies to each centre, from 0 to 1."""
+class KernelProbe(nn.Module):
+    """(B, features) -> (B, classes) logits, from how near a post lies to each of many centres."""
 
     centres: Tensor
     gamma: Tensor
 
-    def __init__(self, features: int, centres: int) -> None:
+    def __init__(self, features: int, centres: int, classes: int) -> None:
         super().__init__()
         self.register_buffer("centres", torch.zeros(centres, features, dtype=torch.float16))
         self.register_buffer("gamma", torch.zeros(()))
+        self.linear = nn.Linear(centres, classes)
+
+    def nearness(self, features: Tensor) -> Tensor:
+        """(B, centres), from 0 to 1."""
+        return (-self.gamma * torch.cdist(features, self.centres.float()).square()).exp()
 
     def forward(self, features: Tensor) -> Tensor:
-        return (-self.gamma * torch.cdist(features, self.centres.float()).square()).exp()
+        return self.linear(self.nearness(features))
 
 
 class Probes(nn.Module):
@@ -46,13 +51,12 @@ class Probes(nn.Module):
 
     def __init__(self, text_features: int, image_features: int, centres: int, classes: int) -> None:
         super().__init__()
-        self.kernels = nn.ModuleList(Kernel(n, centres) for n in (text_features, image_features))
-        sizes = text_features + image_features, centres, centres
-        self.layers = nn.ModuleList(nn.Linear(size, classes) for size in sizes)
+        self.post = nn.Linear(text_features + image_features, classes)
+        self.text = KernelProbe(text_features, centres, classes)
+        self.image = KernelProbe(image_features, centres, classes)
         for weight in self.requires_grad_(False).parameters():
             weight.zero_()
 
     def forward(self, text: Tensor, image: Tensor) -> Tensor:
-        inputs = torch.cat([text, image], dim=1), self.kernels[0](text), self.kernels[1](image)
-        logits = [layer(own) for layer, own in zip(self.layers, inputs, strict=True)]
-        return torch.stack(logits, dim=1)
+        post = self.post(torch.cat([text, image], dim=1))
+        return torch.stack([post, self.text(text), self.image(image)], dim=1)

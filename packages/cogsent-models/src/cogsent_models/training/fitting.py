@@ -28,7 +28,8 @@ class Learner(nn.Module):
     def __init__(self, network: Network, encoders: Featurizer | None) -> None:
         super().__init__()
         self.network = network
-        self.text, self.image = (encoders.text, encoders.image) if encoders else (None, None)
+        self.text = encoders.text if encoders else None
+        self.image = encoders.image if encoders else None
 
     def logits(self, batch: Batch) -> Tensor:
         return self.network.cogsent(self._scaled(batch))
@@ -98,7 +99,7 @@ def fit_network(
         sample = np.random.default_rng(seed).permutation(train)[:MOST_PROBED]
         both = np.concatenate([sample, valid])
         held = torch.arange(len(both)) >= len(sample)
-        widths = [kernel.centres.shape[1] for kernel in network.probes.kernels]
+        widths = [side.centres.shape[1] for side in (network.probes.text, network.probes.image)]
         features = over(both, lambda b: torch.cat(pooled(network.scale(b)), 1)).split(widths, 1)
         fit_probes(network.probes, list(features), truth[both], held)
         probed = network.probes(*(side[held] for side in features))

@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cogsent_models.networks.probes import Kernel, Probes
+from cogsent_models.networks.probes import KernelProbe, Probes
 
 MOST_CLUSTERED = 20_000
 STRENGTHS = 2.0 ** np.arange(-1, 14)
@@ -23,15 +23,15 @@ def fit_probes(probes: Probes, features: list[Tensor], truth: Tensor, held: Tens
 
     `truth` is (posts, 3), with -1 for a missing side.
     """
-    post_layer, *side_layers = probes.layers
-    regress(post_layer, torch.cat(features, dim=1), truth[:, 0], held)
-    sides = zip(probes.kernels, side_layers, features, truth[:, 1:].T, strict=True)
-    for kernel, layer, own, labels in sides:
+    regress(probes.post, torch.cat(features, dim=1), truth[:, 0], held)
+    sides = zip((probes.text, probes.image), features, truth[:, 1:].T, strict=True)
+    for probe, own, labels in sides:
         present = labels >= 0
         if len(labels[present & ~held].unique()) > 1:
-            whitening = _place_centres(kernel, own[present & ~held])
-            regress(layer, kernel(own[present]) @ whitening, labels[present], held[present])
-            layer.weight.copy_(layer.weight @ whitening)
+            whitening = _place_centres(probe, own[present & ~held])
+            whitened = probe.nearness(own[present]) @ whitening
+            regress(probe.linear, whitened, labels[present], held[present])
+            probe.linear.weight.copy_(probe.linear.weight @ whitening)
 
 
 def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) -> None:
@@ -56,15 +56,15 @@ def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) ->
         layer.load_state_dict({"weight": weight, "bias": bias})
 
 
-def _place_centres(kernel: Kernel, features: Tensor) -> Tensor:
+def _place_centres(probe: KernelProbe, features: Tensor) -> Tensor:
     """Cluster the posts, and give Nyström's matrix, which turns nearness into kernel features."""
     sample = features[:: 1 + len(features) // MOST_CLUSTERED]
-    count = min(len(kernel.centres), len(sample))
+    count = min(len(probe.centres), len(sample))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         means = KMeans(count, init="random", n_init=1, max_iter=5, random_state=0).fit(
             sample.numpy()
         )
-    kernel.centres[:count] = torch.from_numpy(means.cluster_centers_)
-    kernel.gamma.copy_(1 / features.var(0).sum().clamp(min=1e-6))
-    values, vectors = torch.linalg.eigh(kernel(kernel.centres.float()).double())
+    probe.centres[:count] = torch.from_numpy(means.cluster_centers_)
+    probe.gamma.copy_(1 / features.var(0).sum().clamp(min=1e-6))
+    values, vectors = torch.linalg.eigh(probe.nearness(probe.centres.float()).double())
     return ((vectors * values.clamp(min=1e-3).rsqrt()) @ vectors.T).float()
