@@ -13,7 +13,7 @@ from cogsent_models import RECIPES, train
 from record import write_result
 from tabulate import tabulate
 
-POSTS, EPOCHS, BATCH = 384, 2, 8
+POSTS, EPOCHS, BATCH = 480, 2, 8
 
 
 def main(data, split_folder):

@@ -30,6 +30,7 @@ def model():
         ("I did not enjoy the concert", "negative"),
         ("queue again #WorstDayEver", "negative"),
         ("new bike ❤️", "positive"),
+        ("this 🤬", "negative"),
         ("she left today 💔", "negative"),
     ],
 )

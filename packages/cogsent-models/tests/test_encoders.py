@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -84,6 +86,18 @@ def test_an_encoder_that_cannot_be_had_names_the_fix(monkeypatch):
     monkeypatch.setattr(checkpoint, "snapshot_download", offline)
     with pytest.raises(InputError, match=r"someone/encoder.*--text-encoder"):
         Checkpoint("someone/encoder").folder()
+
+
+def test_a_picture_model_is_no_text_encoder(encoders):
+    with pytest.raises(InputError, match=r"no text encoder.*ViTModel"):
+        TextEncoder(TextConfig(Checkpoint(encoders["image_encoder"])))
+
+
+def test_a_folder_without_its_tokenizer_is_refused(encoders, tmp_path):
+    skip = shutil.ignore_patterns("*token*", "*vocab*")
+    folder = shutil.copytree(encoders["text_encoder"], tmp_path / "text", ignore=skip)
+    with pytest.raises(InputError, match="tokenizer's files are missing"):
+        TextEncoder(TextConfig(Checkpoint(str(folder))))
 
 
 def test_a_text_model_is_no_picture_encoder(encoders):

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from affect_cues import InputError
 from cogsent_models import LabelledPosts
+from cogsent_models.conflict import conflicts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -90,8 +91,35 @@ def test_a_series_keeps_its_index_and_nothing_gives_nothing(model):
 def test_misaligned_arguments_are_refused(model):
     with pytest.raises(InputError, match="2 texts and 1 images"):
         model.predict(["a", "b"], [None])
-    with pytest.raises(InputError, match="list of one"):
-        model.predict("so good")
+    with pytest.raises(InputError, match="different indexes"):
+        model.predict(pd.Series(["a", "b"]), pd.Series([None, None], [1, 0]))
+
+
+@pytest.mark.parametrize(
+    "column", ["so good", {"text": "so good"}, pd.DataFrame({"text": ["a"]}), np.zeros((4, 4, 3))]
+)
+def test_what_is_no_column_is_refused(model, column):
+    for side in ("texts", "images"):
+        with pytest.raises(InputError, match="list of one"):
+            model.predict(**{side: column})
+
+
+def test_what_is_no_text_is_flagged(model):
+    assert model.predict([b"sad"])["status"][0] == "not a text but bytes"
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        (["neg", "neu", "pos"], [False, True, False]),
+        (["-1", "0", "1"], [False, True, False]),
+        (["very_negative", "mixed", "positive"], [False, True, False]),
+        (["1", "2", "3"], [pd.NA] * 3),
+        (["anger", "calm", "joy"], [pd.NA] * 3),
+    ],
+)
+def test_which_classes_are_opposite(classes, expected):
+    assert conflicts(np.array([0, 0, 0]), np.array([1, 2, -1]), classes).tolist() == expected
 
 
 def test_an_unknown_label_is_refused_with_its_row(model):
@@ -105,3 +133,4 @@ def test_evaluation_leaves_out_what_it_cannot_score(model, caplog):
     metrics = model.evaluate(posts)
     assert (metrics.posts, metrics.accuracy) == (1, 1)
     assert "Left out 2 posts" in caplog.text
+    assert "no picture (3)" in caplog.text

@@ -31,7 +31,7 @@ def test_a_rare_class_is_kept_with_a_warning(fit, posts, caplog):
     numbers = [*range(0, 30, 3), *range(2, 30, 3), 1]
     model = fit(posts.take(numbers))
     assert model.classes == ["negative", "neutral", "positive"]
-    assert "'neutral' has only 1 posts" in caplog.text
+    assert "'neutral' has too few training posts to learn well: 1" in caplog.text
     assert list(model.config.training.validation.per_class) == model.classes
 
 
@@ -44,17 +44,28 @@ def test_any_class_names_and_no_pictures(fit, posts, unseen):
     alone, both = model.predict(unseen.texts), model.predict(unseen.texts, unseen.images)
     assert alone["prediction"].tolist() == ["2", "10", "10"] * 10
     np.testing.assert_allclose(alone["p_2"], both["p_2"], atol=1e-6)
+    assert set(both["status"]) == {"this model reads no images"}
 
 
 def test_repeats_are_reported_and_kept_together(fit, posts, caplog):
     split = fit(posts + posts).saved.split["split"].to_numpy()
-    assert "90 posts repeat an earlier one" in caplog.text
+    assert "Repeats of an earlier post: 90" in caplog.text
     assert (split[:90] == split[90:]).all()
 
 
 def test_given_validation_posts_are_not_trained_on(fit, posts, unseen):
     model = fit(posts, unseen)
     assert (model.config.training.posts, model.config.training.validation.posts) == (90, 30)
+
+
+def test_faults_of_validation_posts_are_named(fit, posts, caplog):
+    with pytest.raises(InputError, match=r"Row 1 has the label 'other'.*validation posts"):
+        fit(posts, LabelledPosts(["sad"], labels=["other"]))
+    texts = LabelledPosts(posts.texts, labels=posts.labels)
+    with pytest.raises(InputError, match="too few"):
+        fit(texts, LabelledPosts(images=posts.images, labels=posts.labels))
+    fit(posts, posts.take(range(9)), epochs=1)
+    assert "also training posts: 9" in caplog.text
 
 
 def test_the_sides_own_labels_are_learned(fit, posts):
@@ -96,6 +107,8 @@ def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):
         (["a"] * 200, range(200), "labels have 200"),
         (["sad", "happy"], ["a", "b"], "too few"),
         (["", ""], ["a", "b"], "too few"),
+        (["sad", "bus", "day", ""], "aaab", "one item per post"),
+        (["sad", "bus", "day", ""], ["a", "a", "a", "b"], "Only the class 'a'"),
     ],
 )
 def test_posts_that_cannot_be_trained_on(fit, texts, labels, message):

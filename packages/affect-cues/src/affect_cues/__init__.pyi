@@ -24,6 +24,7 @@ from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text
 from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
+from .text.emojis import spell_emoji as spell_emoji
 from .text.lex import FiredWord as FiredWord
 from .text.lex import fired_words as fired_words
 from .text.lex import lex_cues as lex_cues

@@ -69,7 +69,7 @@ def read_mvsa_single(path: str | PathLike[str]) -> Mvsa:
         labels=[post_label(*pair) for pair in labels.values()],
         text_labels=[text for text, _ in labels.values()],
         image_labels=[image for _, image in labels.values()],
-        rows=labels,
+        rows=list(labels),
     )
     kept = everything.take([n for n, label in enumerate(everything.labels) if label])
     dropped = everything.take([n for n, label in enumerate(everything.labels) if not label])

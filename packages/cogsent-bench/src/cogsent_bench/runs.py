@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from cogsent_models import train
+from cogsent_models import measure, train
 
 from cogsent_bench.splits import Split
 
+REGRESSION = "Logistic regression on the same features"
 LIBRARIES = ("affect-cues", "cogsent-layers", "cogsent-models", "torch", "transformers")
 
 
@@ -26,15 +27,23 @@ def run(split: Split, folder: Path, **settings: Any) -> dict[str, Any]:
     predictions = model.predict(test.texts, test.images, progress=True)
     seconds = time.perf_counter() - began
 
-    models = {"CogSent": model}
+    results = {"CogSent": predictions}
     if model.config.training.recipe.centres:
-        models["Its network alone"] = model.part("network")
-        models["Logistic regression on the same features"] = model.part("probes")
+        results["Its network alone"] = model.part("network").predict(test.texts, test.images)
+        results[REGRESSION] = model.part("probes").predict(test.texts, test.images)
+    test.warn_of(predictions["status"].tolist())
+    numbers = test.class_numbers(model.classes)[:, 0]
+
+    def scored(table: pd.DataFrame) -> dict[str, Any]:
+        """Every test post counts. One that could not be read is an even guess."""
+        shares = table[[f"p_{name}" for name in model.classes]].fillna(1 / len(model.classes))
+        return asdict(measure(numbers, shares.to_numpy(), model.classes))
+
     record = {
         "training": asdict(model.config.training),
         "versions": {name: version(name) for name in LIBRARIES},
         "seconds": seconds,
-        "test": {name: asdict(own.evaluate(test)) for name, own in models.items()},
+        "test": {name: scored(table) for name, table in results.items()},
     }
     model.save(folder / "model")
     split.table().to_csv(folder / "split.csv", index=False)

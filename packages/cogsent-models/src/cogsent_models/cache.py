@@ -2,13 +2,17 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Sequence
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 import diskcache
 import numpy as np
+from affect_cues import InputError
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 SIZE_LIMIT = 8 * 2**30
@@ -18,9 +22,19 @@ Item = TypeVar("Item")
 
 def cache_folder() -> Path:
     """The folder that COGSENT_CACHE names, or else the platform's usual one."""
-    folder = Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    return Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
+
+
+@contextmanager
+def using_cache() -> Iterator[None]:
+    """Turn a fault of the cache's files into an error that names the fix."""
+    try:
+        yield
+    except (OSError, sqlite3.Error, SafetensorError) as error:
+        raise InputError(
+            f"The cache in {cache_folder()} is damaged, full or not writable ({error}). Delete it, "
+            f"or name another folder in the variable COGSENT_CACHE."
+        ) from error
 
 
 def digest(*parts: object) -> str:
@@ -37,6 +51,7 @@ def digest(*parts: object) -> str:
 class FeatureCache:
     """Safe to share between processes. Past `SIZE_LIMIT`, the oldest entries go."""
 
+    @using_cache()
     def __init__(self) -> None:
         self.store = diskcache.Cache(
             cache_folder() / "features", size_limit=SIZE_LIMIT, disk_min_file_size=2**20
@@ -50,10 +65,11 @@ class FeatureCache:
     ) -> list[np.ndarray]:
         """`compute(items)`, computing each distinct item that is not stored yet once."""
         keys = [digest(version, item) for item in items]
-        found = {key: load(data)["value"] for key in keys if (data := self.store.get(key))}
+        with using_cache():
+            found = {key: load(data)["value"] for key in keys if (data := self.store.get(key))}
         if new := {key: item for key, item in zip(keys, items, strict=True) if key not in found}:
             values = compute(list(new.values()))
-            with self.store.transact():
+            with using_cache(), self.store.transact():
                 for key, value in zip(new, values, strict=True):
                     found[key] = np.ascontiguousarray(value)
                     self.store[key] = save({"value": found[key]})

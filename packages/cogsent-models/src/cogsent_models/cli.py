@@ -73,9 +73,9 @@ def predict(
     writer = TableWriter(output, source=posts)
     if posts is None:
         loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
-        results = loaded.predict([text], [image])
+        results = loaded.predict(None if text is None else [text], [image] if image else None)
         if output is None:
-            cogsent_models.print_predictions([text or str(image)], results)
+            cogsent_models.print_predictions([text or str(image or "")], results)
             return
         with writer:
             writer.write(pd.DataFrame({"text": [text], "image": [str(image or "")]}), results)

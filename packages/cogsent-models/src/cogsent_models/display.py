@@ -28,7 +28,7 @@ def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
         prediction = _label(row["prediction"])
         if pd.notna(row["confidence"]):
             prediction.append(f" {row['confidence']:.0%}")
-        notes = ["conflict"] * row["conflict"] + [row["status"]] * (row["status"] != "ok")
+        notes = ["conflict"] * (row["conflict"] is True) + [row["status"]] * (row["status"] != "ok")
         sides = _label(row["text_sentiment"]), _label(row["image_sentiment"])
         table.add_row(_plain(post), prediction, *sides, _plain("; ".join(notes)))
     Console().print(table)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from numbers import Number
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ from affect_cues import (
     cue_set,
     image_cues,
     read_picture,
+    spell_emoji,
     text_cues,
 )
 
@@ -40,6 +42,15 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield chunk
 
 
+def _as_text(cell: object) -> tuple[str, str]:
+    """A cell's text, and its status should that turn out to be empty."""
+    if pd.isna(cell) is True:
+        return "", "no text"
+    if isinstance(cell, str | Number):  # pandas reads the post "404" as a number
+        return str(cell)[:MAX_CHARACTERS], "no text"
+    return "", f"not a text but {type(cell).__name__}"
+
+
 class Featurizer:
     """Gives a `Side` for each text or picture, whatever is wrong with it.
 
@@ -53,15 +64,17 @@ class Featurizer:
 
     def texts(self, texts: Iterable[Any]) -> Iterator[Side]:
         for chunk in chunks(texts, 512):
-            raw = ["" if pd.isna(text) is True else str(text)[:MAX_CHARACTERS] for text in chunk]
+            raw, missing = zip(*map(_as_text, chunk), strict=True)
             cleaned = [clean_text(text) for text in raw]
             cues = self.cache.map(self._text_cues, raw, self.cue_set)
-            tokens, cut = self.text.tokenize(cleaned)
+            tokens, cut = self.text.tokenize([" ".join(spell_emoji(t).split()) for t in cleaned])
             if self.text.version:
                 tokens = self.cache.map(self.text.encode, tokens, self.text.version)
-            for text, row, own, is_cut in zip(cleaned, cues, tokens, cut, strict=True):
+            for text, row, own, is_cut, why in zip(
+                cleaned, cues, tokens, cut, missing, strict=True
+            ):
                 if not text:
-                    yield Side(row[:-1], own[:0], "no text", "")
+                    yield Side(row[:-1], own[:0], why, "")
                     continue
                 notes = [FOREIGN] if row[-1] < 0.5 else []
                 notes += [f"text cut at {self.text.config.max_tokens} tokens"] if is_cut else []

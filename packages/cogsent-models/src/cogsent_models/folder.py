@@ -78,7 +78,14 @@ def read(source: Place, text_encoder: Place = None, image_encoder: Place = None)
         )
 
     def moved(checkpoint: Checkpoint, place: Place) -> Checkpoint:
-        return replace(checkpoint, name=str(Path(place).resolve())) if place else checkpoint
+        if not place or place == checkpoint.name:
+            return checkpoint
+        if not Path(place).is_dir():
+            raise InputError(
+                f"{place} is not a folder. The model was trained on {checkpoint.name}, and takes "
+                f"only a folder that holds that encoder."
+            )
+        return replace(checkpoint, name=str(Path(place).resolve()))
 
     text = replace(config.text, checkpoint=moved(config.text.checkpoint, text_encoder))
     image = replace(config.image, checkpoint=moved(config.image.checkpoint, image_encoder))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import compress
 from os import PathLike
 from typing import Any, Literal
 
@@ -15,13 +14,14 @@ from tqdm import tqdm
 
 from cogsent_models import folder
 from cogsent_models.batches import Batch, Side, collate
+from cogsent_models.conflict import conflicts
 from cogsent_models.encoders.image import ImageEncoder
 from cogsent_models.encoders.text import TextEncoder
 from cogsent_models.features import FOREIGN, Featurizer, chunks
 from cogsent_models.hardware import best_device, is_main_process
 from cogsent_models.metrics import Metrics, measure
 from cogsent_models.networks.network import Network
-from cogsent_models.posts import LabelledPosts, aligned
+from cogsent_models.posts import LabelledPosts, aligned, check_posts
 
 
 def load(
@@ -81,34 +81,31 @@ class Model:
             readable picture has no prediction.
         """
         own_texts, own_images = aligned(texts=texts, images=images)
-        asked = [texts is not None, images is not None]
-        if "text" not in self.config.reads:
-            own_texts, asked = [None] * len(own_texts), [False, True]
-        if "image" not in self.config.reads:
-            own_images, asked = [None] * len(own_images), [True, False]
+        size, reads = len(own_texts), self.config.reads
         posts = zip(
-            self.featurizer.texts(own_texts), self.featurizer.pictures(own_images), strict=True
+            self.featurizer.texts(own_texts if "text" in reads else [None] * size),
+            self.featurizer.pictures(own_images if "image" in reads else [None] * size),
+            strict=True,
         )
+        asked = [texts is not None, images is not None]
         parts, statuses = [np.zeros((0, 3, len(self.classes)))], []
-        with tqdm(
-            desc="Predicting", total=len(own_texts), unit="post", disable=progress is not True
-        ) as own_bar:
+        with tqdm(desc="Predicting", total=size, unit="post", disable=progress is not True) as bar:
             for chunk in chunks(posts, 32):
                 parts.append(self._probabilities(chunk))
-                statuses += [self._status(compress(post, asked)) for post in chunk]
-                (own_bar if isinstance(progress, bool) else progress).update(len(chunk))
+                statuses += [self._status(post, asked) for post in chunk]
+                (progress if isinstance(progress, tqdm) else bar).update(len(chunk))
         index = next((c.index for c in (texts, images) if isinstance(c, pd.Series)), None)
         return self._table(np.concatenate(parts), statuses, index)
 
     def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
         """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
+        check_posts(posts=posts)
         truth = posts.class_numbers(self.classes)[:, 0]
         results = self.predict(posts.texts, posts.images, progress=progress)
-        if progress:
-            posts.warn_of(results["status"].tolist())
+        posts.warn_of(results["status"].tolist())
         scored = (truth >= 0) & results["prediction"].notna().to_numpy()
         if not scored.any():
-            raise InputError("No post has both a label and a text or a picture.")
+            raise InputError("No post has both a label and a side that the model reads.")
         posts.warn_left_out(scored)
         probabilities = results[[f"p_{name}" for name in self.classes]].to_numpy()
         return measure(truth[scored], probabilities[scored], self.classes)
@@ -137,18 +134,21 @@ class Model:
         probabilities[~batch.judged] = torch.nan
         return probabilities.numpy()
 
-    def _status(self, sides: Iterable[Side]) -> str:
+    def _status(self, post: tuple[Side, Side], asked: list[bool]) -> str:
+        notes = []
+        for name, side, is_asked in zip(("text", "image"), post, asked, strict=True):
+            if is_asked:
+                read = name in self.config.reads
+                notes += side.status.split("; ") if read else [f"this model reads no {name}s"]
         quiet = {"ok"} if self.config.english else {"ok", FOREIGN}
-        notes = [note for side in sides for note in side.status.split("; ") if note not in quiet]
-        return "; ".join(notes) or "ok"
+        return "; ".join(note for note in notes if note not in quiet) or "ok"
 
     def _table(
         self, probabilities: np.ndarray, statuses: list[str], index: pd.Index | None
     ) -> pd.DataFrame:
-        names = np.array(self.classes, dtype=object)[probabilities.argmax(2)]
-        names[np.isnan(probabilities[..., 0])] = None
-        post, text, image = (pd.array(column, dtype="string") for column in names.T)
-        conflict = (text != image) & (text != "neutral") & (image != "neutral")
+        numbers = np.where(np.isnan(probabilities[..., 0]), -1, probabilities.argmax(2)).T
+        names = np.array([*self.classes, None], dtype=object)[numbers]
+        post, text, image = (pd.array(column, dtype="string") for column in names)
         shares = probabilities[:, 0].round(6)
         columns = {
             "prediction": post,
@@ -157,6 +157,6 @@ class Model:
             "status": pd.array(statuses, dtype="string"),
             "text_sentiment": text,
             "image_sentiment": image,
-            "conflict": conflict.to_numpy(bool, na_value=False),
+            "conflict": conflicts(numbers[1], numbers[2], self.classes),
         }
         return pd.DataFrame(columns, index)

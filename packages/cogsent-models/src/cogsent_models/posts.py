@@ -2,11 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from os import PathLike
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from affect_cues import InputError, label_key, read_posts
 
 log = logging.getLogger(__name__)
@@ -15,10 +16,14 @@ log = logging.getLogger(__name__)
 def aligned(**columns: Iterable[Any] | None) -> list[list[Any]]:
     """The columns as lists of one length. One that is None becomes a list of None."""
     for name, column in columns.items():
-        if column is not None and (
-            isinstance(column, str | bytes) or not isinstance(column, Iterable)
-        ):
-            raise InputError(f"{name} takes one item per post. For one post, pass a list of one.")
+        if column is not None and not _is_column(column):
+            raise InputError(
+                f"{name} takes one item per post, such as a list or one column of a table. For one "
+                f"post, pass a list of one."
+            )
+    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise InputError("The Series have different indexes. Align them, or pass lists.")
     given = {name: list(column) for name, column in columns.items() if column is not None}
     lengths = {name: len(column) for name, column in given.items()}
     if len(set(lengths.values())) > 1:
@@ -26,6 +31,23 @@ def aligned(**columns: Iterable[Any] | None) -> list[list[Any]]:
         raise InputError(f"There are {counts}. Put None where a post lacks one.")
     size = max(lengths.values(), default=0)
     return [given.get(name, [None] * size) for name in columns]
+
+
+def _is_column(column: object) -> bool:
+    if isinstance(column, np.ndarray):
+        return column.ndim in (1, 4)  # one picture has two or three axes, and a stack four
+    return isinstance(column, Iterable) and not isinstance(
+        column, str | bytes | Mapping | Set | pd.DataFrame
+    )
+
+
+def check_posts(**arguments: object) -> None:
+    for name, posts in arguments.items():
+        if not isinstance(posts, LabelledPosts):
+            raise InputError(
+                f"{name} takes LabelledPosts(texts, images, labels=labels) or "
+                f"LabelledPosts.read(path), not a {type(posts).__name__}."
+            )
 
 
 class LabelledPosts:
@@ -74,10 +96,13 @@ class LabelledPosts:
     ) -> "LabelledPosts":
         """Read a table. The other options are those of `affect_cues.read_posts`."""
 
-        def labels_in(column: str | None) -> list[str] | None:
+        def labels_in(column: str | None, side: str) -> list[str] | None:
             if not column:
                 return None
-            parts = read_posts(path, label_column=column, **options)
+            try:
+                parts = read_posts(path, label_column=column, **options)
+            except InputError as error:
+                raise InputError(str(error).replace("--label", f"--{side}-label")) from error
             return [label for part in parts for label in part.labels or []]
 
         parts = list(read_posts(path, label_column=label_column, **options))
@@ -85,8 +110,8 @@ class LabelledPosts:
             [text for part in parts for text in part.texts],
             [image for part in parts for image in part.images],
             labels=[label for part in parts for label in part.labels or []],
-            text_labels=labels_in(text_label_column),
-            image_labels=labels_in(image_label_column),
+            text_labels=labels_in(text_label_column, "text"),
+            image_labels=labels_in(image_label_column, "image"),
             rows=[row for part in parts for row in part.rows],
         )
 
@@ -114,14 +139,15 @@ class LabelledPosts:
                 f"picture. The first is row {self.rows[kept.argmin()]}."
             )
 
-    def class_numbers(self, classes: Sequence[str]) -> np.ndarray:
+    def class_numbers(self, classes: Sequence[str], name: str = "posts") -> np.ndarray:
         """(posts, 3): the class of each post, its text and its picture, or -1 for none."""
         number = {"": -1} | {name: n for n, name in enumerate(classes)}
         table = list(zip(self.labels, self.text_labels, self.image_labels, strict=True))
         for row, labels in zip(self.rows, table, strict=True):
-            if unknown := [label for label in labels if label not in number]:
-                raise InputError(
-                    f"Row {row} has the label {unknown[0][:60]!r}, which is not one of the "
-                    f"classes: {', '.join(classes)}."
-                )
-        return np.array([[number[label] for label in labels] for labels in table]).reshape(-1, 3)
+            for kind, label in zip(("label", "text label", "image label"), labels, strict=True):
+                if label not in number:
+                    raise InputError(
+                        f"Row {row} has the {kind} {label[:60]!r}, which is not one of the classes "
+                        f"({', '.join(classes)}). Change or blank it in the {name}."
+                    )
+        return np.array([[number[n] for n in labels] for labels in table], int).reshape(-1, 3)

@@ -32,7 +32,9 @@ DEFAULT = Recipe(
     text_encoder="FacebookAI/roberta-base",
     image_encoder="google/siglip-base-patch16-224",
     grid=2,
-    cogsent=CogSentConfig(dim=96, heads=4, side_losses=True, steady_states=True),
+    cogsent=CogSentConfig(
+        dim=96, heads=4, side_losses=True, zero_classifiers=True, steady_states=True
+    ),
     schedule=Schedule(8, 32, 1e-3, weight_decay=0.1, patience=4, min_steps=300),
     tune_encoders=False,
     centres=1024,

@@ -14,6 +14,8 @@ from transformers.utils import logging
 
 FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
 WEIGHTS = "model*.safetensors"
+SIDES = {"text_config": "text", "vision_config": "picture"}
+INPUTS = {"text_config": "input_ids", "vision_config": "pixel_values"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Checkpoint:
         if self.digest not in (None, _digest(folder)):
             raise InputError(
                 f"The weights in {folder} are damaged, or are not the ones that this model was "
-                f"trained with. Get them again with `hf download --force-download`."
+                f"trained with. Delete that copy and download the encoder again."
             )
         return folder
 
@@ -67,16 +69,22 @@ class Checkpoint:
                 f"cogsent-models[timm]. {error}"
             ) from error
         except (OSError, ValueError, SafetensorError) as error:
-            raise InputError(
-                f"Cannot load the encoder {self.name} from {folder}: {error}. If its files are "
-                f"damaged, get them again with `hf download --force-download`."
-            ) from error
+            raise self.unusable(SIDES[tower], error) from error
+        if model.main_input_name != INPUTS[tower] or model.config.is_encoder_decoder:
+            raise self.unusable(SIDES[tower], f"it is a {type(model).__name__}")
         # A pooler that the checkpoint lacks would be random, and different at every load.
         if missing := [key for key in report["missing_keys"] if "pooler" not in key]:
             raise InputError(f"The encoder {self.name} lacks weights, such as {missing[0]}.")
         if report["missing_keys"]:
             model.pooler = None
         return model.eval()
+
+    def unusable(self, side: str, cause: object) -> InputError:
+        reason = str(cause).partition("\n")[0][:200].rstrip(".")
+        return InputError(
+            f"{self.name} is no {side} encoder, or its files in {self.folder()} are damaged: "
+            f"{reason}. Name another, or delete that copy and download it again."
+        )
 
     def _from_hub(self) -> Path:
         patterns = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
@@ -95,9 +103,9 @@ class Checkpoint:
             if not offline or any(folder.glob(WEIGHTS)):
                 return folder
         raise InputError(
-            f"The encoder {self.name} is not a folder, is not on this machine and could not be "
-            f"downloaded from the Hugging Face hub. Check the name and the connection, or name "
-            f"a folder that holds it with --text-encoder or --image-encoder."
+            f"The encoder {self.name} is not a folder, is not whole on this machine and could "
+            f"not be downloaded from the Hugging Face hub. Check the name and the connection, or "
+            f"name a folder that holds it with --text-encoder or --image-encoder."
         )
 
 

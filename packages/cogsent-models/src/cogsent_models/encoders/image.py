@@ -8,7 +8,6 @@ from functools import cached_property
 
 import numpy as np
 import torch
-from affect_cues import InputError
 from PIL import Image
 from torch import Tensor
 from torch.nn import functional as F
@@ -31,15 +30,16 @@ class ImageConfig:
     def of(cls, checkpoint: Checkpoint, grid: int | None) -> "ImageConfig":
         """With the size and normalisation that the checkpoint was trained on."""
         folder = checkpoint.folder()
-        if timm := json.loads((folder / "config.json").read_bytes()).get("pretrained_cfg"):
-            size, mean, std = timm["input_size"][-1], timm["mean"], timm["std"]
-        elif (path := folder / "preprocessor_config.json").exists():
-            processor = json.loads(path.read_bytes())
-            size = processor.get("crop_size") or processor["size"]
-            size = size if isinstance(size, int) else min(filter(None, size.values()))
-            mean, std = processor["image_mean"], processor["image_std"]
-        else:
-            raise InputError(f"{checkpoint.name} is no picture encoder: it has no {path.name}.")
+        try:
+            if timm := json.loads((folder / "config.json").read_bytes()).get("pretrained_cfg"):
+                size, mean, std = timm["input_size"][-1], timm["mean"], timm["std"]
+            else:
+                processor = json.loads((folder / "preprocessor_config.json").read_bytes())
+                size = processor.get("crop_size") or processor["size"]
+                size = size if isinstance(size, int) else min(filter(None, size.values()))
+                mean, std = processor["image_mean"], processor["image_std"]
+        except (OSError, ValueError, KeyError) as error:
+            raise checkpoint.unusable("picture", "it names no picture size and mean") from error
         return cls(checkpoint, size, tuple(mean), tuple(std), grid)
 
 

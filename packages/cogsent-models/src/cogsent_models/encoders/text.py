@@ -25,7 +25,13 @@ class TextEncoder(Encoder):
     def __init__(self, config: TextConfig) -> None:
         super().__init__(config.checkpoint.load("text_config"), config.checkpoint.digest)
         self.config = config
-        self.tokenizer = AutoTokenizer.from_pretrained(config.checkpoint.folder())
+        try:
+            self.tokenizer = AutoTokenizer.from_pretrained(config.checkpoint.folder())
+        except (OSError, ValueError) as error:
+            raise config.checkpoint.unusable("text", error) from error
+        # Without its files, transformers makes up a tokenizer that knows no words.
+        if len(self.tokenizer) < self.model.config.vocab_size / 2:
+            raise config.checkpoint.unusable("text", "the tokenizer's files are missing")
         self.width: int = self.model.config.hidden_size
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[bool]]:

@@ -21,6 +21,8 @@ class CogSentConfig:
     dc2f: DC2FMode = "adaptive"
     side_losses: bool = False
     """Whether the text's and the picture's own classifiers also train the layers below them."""
+    zero_classifiers: bool = False
+    """Whether the classifiers start at zero. Few posts never undo random weights on wide inputs."""
     steady_states: bool = False
     """Whether DC²F trains on hard masks and centred gradients, which keeps all states in use."""
 
@@ -52,8 +54,9 @@ class CogSent(nn.Module):
         self.post_classifier = nn.Linear(2 * dim + image_width, classes)
         self.text_classifier = nn.Linear(2 * dim, classes)
         self.image_classifier = nn.Linear(dim + image_width, classes)
-        for classifier in (self.post_classifier, self.text_classifier, self.image_classifier):
-            nn.init.zeros_(classifier.weight)  # few posts never undo random weights on wide inputs
+        if config.zero_classifiers:
+            for classifier in (self.post_classifier, self.text_classifier, self.image_classifier):
+                nn.init.zeros_(classifier.weight)
 
     def forward(self, batch: Batch) -> Tensor:
         text, image = batch

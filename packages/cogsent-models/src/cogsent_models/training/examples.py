@@ -21,7 +21,7 @@ from cogsent_models.training.spool import Spool
 
 MAX_CLASSES = 100
 RARE = 5
-"""A class with fewer posts gets a warning."""
+"""A class with fewer training posts gets a warning."""
 
 log = logging.getLogger(__name__)
 
@@ -35,10 +35,9 @@ def classes_of(posts: LabelledPosts) -> list[str]:
             f"Training needs 2 to {MAX_CLASSES} classes, and the labels have {len(counts):,} "
             f"({some or 'all are blank'}). Is the right column named with --label-column?"
         )
-    for name, count in counts.items():
-        if count < RARE:
-            log.warning(f"The class {name!r} has only {count} posts, too few to learn it well.")
-    return sorted(counts, key=lambda name: (len(name) * name.isdecimal(), name))
+    if all(name.removeprefix("-").isdecimal() for name in counts):
+        return sorted(counts, key=float)
+    return sorted(counts)
 
 
 @dataclass
@@ -70,6 +69,10 @@ class Examples:
     ) -> "Examples":
         """The last `n_valid` posts are for validation. If that is 0, some are held out."""
         present = np.array([texts.lengths, pictures.lengths]).T > 0
+        # A side that no training post has cannot be learned, so it is not validated on either.
+        present &= present[: len(posts) - n_valid].any(0)
+        if any(status != "no picture" for status in pictures.statuses) and not present[:, 1].any():
+            log.warning("No training post has a readable picture, so the model will read none.")
         usable = (labels[:, 0] >= 0) & present.any(1)
         posts.warn_of([*texts.statuses, *pictures.statuses])
         posts.warn_left_out(usable)
@@ -80,11 +83,16 @@ class Examples:
         keys = pd.DataFrame({"text": texts.keys, "picture": pictures.keys}).iloc[numbers]
         if (repeats := keys.duplicated()).any():
             log.warning(
-                f"{repeats.sum():,} posts repeat an earlier one, first in row "
-                f"{posts.rows[repeats.idxmax()]}. A split made here keeps repeats together."
+                f"Repeats of an earlier post: {repeats.sum():,}, the first in row "
+                f"{posts.rows[repeats.idxmax()]}."
             )
         if n_valid or not len(numbers):
             held = numbers >= len(posts) - n_valid
+            if leaked := len(keys[held].merge(keys[~held].drop_duplicates())):
+                log.warning(
+                    f"Validation posts that are also training posts: {leaked:,}. They flatter the "
+                    f"validation figures and make the model too sure."
+                )
         else:
             groups = duplicate_groups(keys["text"].tolist(), keys["picture"].tolist())
             held = hold_out(truth[numbers, 0], groups, 0.1 if len(numbers) > 2000 else 0.15, seed)
@@ -94,6 +102,19 @@ class Examples:
                 "for both training and validation."
             )
         return cls(texts, pictures, torch.from_numpy(truth), numbers[~held], numbers[held])
+
+    def check_classes(self, classes: list[str]) -> None:
+        """Warn of rare classes, and raise if the usable training posts leave nothing to learn."""
+        counts = self.truth[self.train, 0].bincount(minlength=len(classes)).tolist()
+        if np.count_nonzero(counts) < 2:
+            raise InputError(
+                f"Only the class {classes[np.argmax(counts)]!r} has posts with a text or a picture."
+            )
+        for name, count in zip(classes, counts, strict=True):
+            if count < RARE:
+                log.warning(
+                    f"The class {name!r} has too few training posts to learn well: {count}."
+                )
 
     def sides(self) -> tuple[Literal["text", "image"], ...]:
         """The sides that any training post has."""

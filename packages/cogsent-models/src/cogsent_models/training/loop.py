@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from cogsent_models.cache import cache_folder
+from cogsent_models.cache import cache_folder, using_cache
 from cogsent_models.hardware import best_device, encoder_dtype
 from cogsent_models.training.schedule import Schedule
 
@@ -148,6 +148,7 @@ class _State:
             return False
         return len(self.scores) - 1 - int(np.argmax(self.scores)) >= patience
 
+    @using_cache()
     def save(self, path: Path) -> None:
         tensors = {"scores": torch.tensor(self.scores, dtype=torch.float64)}
         for name, weight in self.weights.items():
@@ -157,6 +158,7 @@ class _State:
         save_file(tensors, path.with_suffix(".partial"))
         path.with_suffix(".partial").replace(path)
 
+    @using_cache()
     def load(self, path: Path) -> None:
         tensors = load_file(path)
         self.scores = tensors.pop("scores").tolist()

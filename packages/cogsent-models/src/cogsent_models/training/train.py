@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import torch
-from affect_cues import Sources
+from affect_cues import InputError, Sources
 from tqdm import tqdm
 
 from cogsent_models.batches import Side
@@ -19,7 +20,7 @@ from cogsent_models.hardware import is_main_process
 from cogsent_models.metrics import measure
 from cogsent_models.model import Model
 from cogsent_models.networks.network import Network, NetworkConfig
-from cogsent_models.posts import LabelledPosts
+from cogsent_models.posts import LabelledPosts, check_posts
 from cogsent_models.recipes import Recipe
 from cogsent_models.training.examples import Examples, classes_of
 from cogsent_models.training.fitting import Learner, fit_network
@@ -52,12 +53,17 @@ def train(
         image_encoder: The same for pictures, where timm models work too.
         sources: Where the cues come from. The choice is saved with the model.
     """
-    classes = classes_of(posts)
-    everything = posts + valid if valid else posts
-    labels = everything.class_numbers(classes)
+    valid = LabelledPosts(labels=[]) if valid is None else valid
+    check_posts(posts=posts, valid=valid)
+    classes, everything = classes_of(posts), posts + valid
+    labels = np.vstack(
+        [posts.class_numbers(classes), valid.class_numbers(classes, "validation posts")]
+    )
     begin = find_start(start, recipe, text_encoder, image_encoder, sources)
     recipe = begin.recipe
-    if epochs:
+    if epochs is not None:
+        if epochs < 1:
+            raise InputError(f"epochs must be 1 or more, not {epochs}.")
         recipe = replace(recipe, schedule=replace(recipe.schedule, epochs=epochs, min_steps=0))
     progress = progress and is_main_process()
 
@@ -67,7 +73,8 @@ def train(
     featurizer = _featurizer(begin)
     texts = spool("Reading texts", featurizer.texts(everything.texts))
     pictures = spool("Reading pictures", featurizer.pictures(everything.images))
-    examples = Examples.split(everything, labels, texts, pictures, len(valid or ()), seed)
+    examples = Examples.split(everything, labels, texts, pictures, len(valid), seed)
+    examples.check_classes(classes)
 
     centres = min(recipe.centres, len(examples.train))
     shape = NetworkConfig(recipe.cogsent, featurizer.text.width, featurizer.image.shape, centres)
