@@ -4,7 +4,6 @@ python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT
 """
 
 import sys
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -13,27 +12,25 @@ from cogsent_models import RECIPES, train
 from record import write_result
 from tabulate import tabulate
 
-POSTS, EPOCHS, BATCH = 480, 2, 8
+POSTS, EPOCHS, BATCH = 480, 4, 8
 
 
 def main(data, split_folder):
     split = read_split(read_mvsa_single(data).posts, split_folder)
     random = np.random.default_rng(0)
     learned = split.train.take(random.permutation(len(split.train))[:POSTS])
-    valid = split.valid.take(random.permutation(len(split.valid))[:50])
+    valid = split.valid.take(random.permutation(len(split.valid))[:100])
     others = split.valid.take([n for n, r in enumerate(split.valid.rows) if r not in valid.rows])
     paper = RECIPES["paper"]
     recipe = replace(paper, schedule=replace(paper.schedule, epochs=EPOCHS, batch_size=BATCH))
-    began = time.perf_counter()
     model = train(learned, valid, recipe=recipe)
-    minutes = (time.perf_counter() - began) / 60
     rows = []
     for name, posts in (("Trained on", learned), ("Unseen", others)):
         own = model.evaluate(posts)
         rows.append([name, own.posts, own.majority_accuracy, own.accuracy, own.weighted_f1])
     headers = ["posts", "count", "majority class", "accuracy", "weighted F1"]
     body = f"""RoBERTa-base and ViT-B/16, fully tuned on {POSTS} posts for {EPOCHS} epochs in
-batches of {BATCH}, which took {minutes:.1f} minutes. All else is as in the recipe. The unseen posts
+batches of {BATCH}. All else is as in the recipe. The unseen posts
 are validation posts that did not pick the epoch. The full recipe has **not been run**.
 
 {tabulate(rows, headers, "github", floatfmt=".1%")}"""
