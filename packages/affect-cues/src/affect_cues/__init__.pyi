@@ -22,6 +22,8 @@ from .tables.reader import read_posts as read_posts
 from .tables.writer import TableWriter as TableWriter
 from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text
+from .text.cues import FEW_KNOWN_WORDS as FEW_KNOWN_WORDS
+from .text.cues import LEAST_KNOWN_SHARE as LEAST_KNOWN_SHARE
 from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
 from .text.emojis import spell_emoji as spell_emoji

@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 import torch
 from affect_cues import (
+    FEW_KNOWN_WORDS,
     IMAGE_GROUPS,
+    LEAST_KNOWN_SHARE,
     TEXT_GROUPS,
     Picture,
     Sources,
@@ -30,8 +32,6 @@ from cogsent_models.encoders.text import TextEncoder
 TEXT_COLUMNS = [name for group in TEXT_GROUPS.values() for name in group]
 IMAGE_COLUMNS = [name for group in IMAGE_GROUPS.values() for name in group]
 MAX_CHARACTERS = 100_000
-FOREIGN = "few known words"
-"""The status of a text of which under half the words are English."""
 
 Item = TypeVar("Item")
 
@@ -76,7 +76,7 @@ class Featurizer:
                 if not text:
                     yield Side(row[:-1], own[:0], why, "")
                     continue
-                notes = [FOREIGN] if row[-1] < 0.5 else []
+                notes = [FEW_KNOWN_WORDS] if row[-1] < LEAST_KNOWN_SHARE else []
                 notes += [f"text cut at {self.text.config.max_tokens} tokens"] if is_cut else []
                 yield Side(row[:-1], own, "; ".join(notes) or "ok", digest(text.lower()))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import torch
 from accelerate.utils import send_to_device
-from affect_cues import InputError
+from affect_cues import FEW_KNOWN_WORDS, InputError
 from tqdm import tqdm
 
 from cogsent_models import folder
@@ -17,7 +17,7 @@ from cogsent_models.batches import Batch, Side, collate
 from cogsent_models.conflict import conflicts
 from cogsent_models.encoders.image import ImageEncoder
 from cogsent_models.encoders.text import TextEncoder
-from cogsent_models.features import FOREIGN, Featurizer, chunks
+from cogsent_models.features import Featurizer, chunks
 from cogsent_models.hardware import best_device, is_main_process
 from cogsent_models.metrics import Metrics, measure
 from cogsent_models.networks.network import Network
@@ -140,7 +140,7 @@ class Model:
             if is_asked:
                 read = name in self.config.reads
                 notes += side.status.split("; ") if read else [f"this model reads no {name}s"]
-        quiet = {"ok"} if self.config.english else {"ok", FOREIGN}
+        quiet = {"ok"} if self.config.english else {"ok", FEW_KNOWN_WORDS}
         return "; ".join(note for note in notes if note not in quiet) or "ok"
 
     def _table(

@@ -18,6 +18,8 @@ from .tokens import tokenize
 
 MAX_CHARACTERS = 1_000_000
 LEAST_KNOWN_SHARE = 0.5
+FEW_KNOWN_WORDS = "few known words"
+"""The status of a text whose `known_share` is under `LEAST_KNOWN_SHARE`."""
 _CHUNK = 1024
 TEXT_GROUPS = {
     group: tuple(cue.name for cue in module.CUES)
@@ -62,7 +64,7 @@ def text_cues(
             return np.zeros(len(columns)), problem
         tokens = tokenize(cleaned)
         cues = {"known_share": known_share(tokens)}
-        notes = ["few known words"] if cues["known_share"] < LEAST_KNOWN_SHARE else []
+        notes = [FEW_KNOWN_WORDS] if cues["known_share"] < LEAST_KNOWN_SHARE else []
         if classifier:
             probabilities, cut = aff.aff_of_cleaned(cleaned.replace(PAUSE, ""), classifier)
             cues |= probabilities

@@ -10,11 +10,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import torch
-from affect_cues import InputError
+from affect_cues import FEW_KNOWN_WORDS, InputError
 
 from cogsent_models.batches import Batch
 from cogsent_models.cache import digest
-from cogsent_models.features import FOREIGN
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.training.split import duplicate_groups, hold_out
 from cogsent_models.training.spool import Spool
@@ -122,7 +121,7 @@ class Examples:
         return tuple(compress(names, (self.truth[self.train, 1:] >= 0).any(0)))
 
     def are_english(self) -> bool:
-        foreign = sum(FOREIGN in status for status in self.texts.statuses)
+        foreign = sum(FEW_KNOWN_WORDS in status for status in self.texts.statuses)
         return foreign < sum(map(bool, self.texts.lengths)) / 4
 
     def key(self) -> str:
