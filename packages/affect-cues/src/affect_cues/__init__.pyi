@@ -26,6 +26,7 @@ from .text.cues import FEW_KNOWN_WORDS as FEW_KNOWN_WORDS
 from .text.cues import LEAST_KNOWN_SHARE as LEAST_KNOWN_SHARE
 from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
+from .text.cues import text_of as text_of
 from .text.emojis import spell_emoji as spell_emoji
 from .text.lex import FiredWord as FiredWord
 from .text.lex import fired_words as fired_words

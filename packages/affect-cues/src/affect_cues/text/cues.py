@@ -58,10 +58,10 @@ def text_cues(
     classifier = aff.load_classifier(sources.aff) if "aff" in chosen else None
     lexicons = lex.Lexicons.load(sources) if "lex" in chosen else None
 
-    def row(text: object) -> tuple[np.ndarray, str]:
-        cleaned, problem = _cleaned(text)
-        if problem:
-            return np.zeros(len(columns)), problem
+    def row(cell: object) -> tuple[np.ndarray, str]:
+        text, why_empty = text_of(cell)
+        if not (cleaned := clean_with_pauses(text)):
+            return np.zeros(len(columns)), why_empty
         tokens = tokenize(cleaned)
         cues = {"known_share": known_share(tokens)}
         notes = [FEW_KNOWN_WORDS] if cues["known_share"] < LEAST_KNOWN_SHARE else []
@@ -86,13 +86,16 @@ def text_cues(
     return table
 
 
-def _cleaned(text: object) -> tuple[str, str | None]:
-    """A cell's cleaned text, or the status that says why there is none."""
-    if pd.isna(text) is True:
+def text_of(cell: object) -> tuple[str, str]:
+    """A cell's text, and the status to give if it is empty or cleaning leaves nothing of it.
+
+    >>> text_of(404), text_of(None), text_of(["hi"])
+    (('404', 'no text'), ('', 'no text'), ('', 'not a text but list'))
+    """
+    if pd.isna(cell) is True:
         return "", "no text"
-    if not isinstance(text, str | Number):  # pandas reads the post "404" as a number
-        return "", f"not a text but {type(text).__name__}"
-    if len(str(text)) > MAX_CHARACTERS:
+    if not isinstance(cell, str | Number):  # pandas reads the post "404" as a number
+        return "", f"not a text but {type(cell).__name__}"
+    if len(str(cell)) > MAX_CHARACTERS:
         return "", f"text over {MAX_CHARACTERS:,} characters"
-    cleaned = clean_with_pauses(str(text))
-    return cleaned, None if cleaned else "no text"
+    return str(cell), "no text"
