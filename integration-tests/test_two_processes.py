@@ -19,7 +19,7 @@ def train_paper_recipe(folder, name):
     paper = RECIPES["paper"]
     recipe = replace(
         paper,
-        cogsent=replace(paper.cogsent, dim=16, dropout=0.0),  # each process draws its own masks
+        settings={"dim": 16, "dropout": 0.0},  # each process draws its own masks
         schedule=replace(
             paper.schedule, epochs=1, batch_size=13, micro_batch=4, learning_rate=1e-3
         ),

@@ -9,7 +9,7 @@ def quick():
     """The default recipe, with fewer steps."""
     recipe = RECIPES["default"]
     schedule = replace(recipe.schedule, epochs=6, min_steps=0, learning_rate=3e-3)
-    return replace(recipe, schedule=schedule, cogsent=replace(recipe.cogsent, dim=16))
+    return replace(recipe, schedule=schedule, settings=recipe.settings | {"dim": 16})
 
 
 @pytest.fixture(scope="session")

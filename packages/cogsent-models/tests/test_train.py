@@ -81,14 +81,14 @@ def test_starting_from_a_saved_model(model, saved, posts):
     renamed = LabelledPosts(posts.texts, posts.images, labels=[n[:2] for n in posts.labels])
     new = train(renamed, start=saved, recipe=still, epochs=1, progress=False)
     assert new.classes == ["ne", "po"]
-    name = "cogsent.dc2f.query.weight"
+    name = "head.dc2f.query.weight"
     assert torch.equal(new.saved.weights["network"][name], model.saved.weights["network"][name])
 
 
 def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):
     paper = RECIPES["paper"]
     schedule = replace(paper.schedule, epochs=4, batch_size=16, learning_rate=3e-3)
-    recipe = replace(paper, schedule=schedule, cogsent=replace(paper.cogsent, dim=16))
+    recipe = replace(paper, schedule=schedule, settings={"dim": 16})
     gaps = LabelledPosts(["", *posts.texts[1:]], [*posts.images[:-1], None], labels=posts.labels)
     model = fit(gaps, recipe=recipe)
     model.save(tmp_path / "model")

@@ -1,9 +1,17 @@
+from .batches import Batch as Batch
 from .display import print_metrics as print_metrics
 from .display import print_predictions as print_predictions
+from .explanation.explanation import Explanation as Explanation
 from .metrics import Metrics as Metrics
 from .metrics import measure as measure
 from .model import Model as Model
 from .model import load as load
+from .networks.head import Head as Head
+from .networks.head import Settings as Settings
+from .networks.head import Shapes as Shapes
+from .networks.head import mean_token as mean_token
+from .networks.registry import model_names as model_names
+from .networks.registry import register_model as register_model
 from .posts import LabelledPosts as LabelledPosts
 from .recipes import RECIPES as RECIPES
 from .recipes import Recipe as Recipe

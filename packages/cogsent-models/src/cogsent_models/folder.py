@@ -31,6 +31,7 @@ class SavedModel:
     weights: dict[str, dict[str, Tensor]]
     """The network's, and those that were tuned in the text and picture encoders."""
     split: pd.DataFrame | None
+    """A record for people, which is written but never read."""
 
 
 def check_free(folder: str | PathLike[str]) -> None:
@@ -109,7 +110,6 @@ def _read(source: Place) -> SavedModel:
         for key, weight in load_file(folder / WEIGHTS).items():
             part, name = key.split("/")
             weights[part][name] = weight
-        split = pd.read_csv(folder / SPLIT) if (folder / SPLIT).exists() else None
     except InputError:
         raise
     except ValidationError as error:
@@ -120,7 +120,7 @@ def _read(source: Place) -> SavedModel:
         ) from error
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise InputError(f"The model {source} is damaged: {error}. Copy it again.") from error
-    return SavedModel(config, weights, split)
+    return SavedModel(config, weights, None)
 
 
 def _locate(source: Place) -> Path:
@@ -130,7 +130,7 @@ def _locate(source: Place) -> Path:
         return SHIPPED
     try:
         if isinstance(source, str) and "/" in source:
-            return Path(snapshot_download(source, allow_patterns=[CONFIG, WEIGHTS, SPLIT]))
+            return Path(snapshot_download(source, allow_patterns=[CONFIG, WEIGHTS]))
     except (OSError, HFValidationError):
         pass
     raise InputError(f"The model {source} is neither a folder nor on the Hugging Face hub.")

@@ -1,9 +1,9 @@
 """A trained model: load it, predict, evaluate, save."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,9 @@ from cogsent_models.hardware import best_device, is_main_process
 from cogsent_models.metrics import Metrics, measure
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import LabelledPosts, aligned, check_posts
+
+if TYPE_CHECKING:
+    from cogsent_models.explanation.explanation import Explanation
 
 
 def load(
@@ -45,7 +48,7 @@ class Model:
         self.saved, self.config = saved, saved.config
         self.classes = list(self.config.classes)
         self.device = best_device()
-        self.network = Network(self.config.network, len(self.classes)).to(self.device).eval()
+        self.network = Network(self.config.network, self.config.classes).to(self.device).eval()
         try:
             self.network.load_state_dict(saved.weights["network"])
         except RuntimeError as error:
@@ -58,8 +61,17 @@ class Model:
         self.featurizer = featurizer
 
     def __repr__(self) -> str:
-        encoders = f"{self.config.text.checkpoint.name} and {self.config.image.checkpoint.name}"
-        return f"<CogSent model of {', '.join(self.classes)}, on {encoders}>"
+        encoders = (getattr(self.config, side).checkpoint.name for side in self.config.reads)
+        name = self.config.network.model
+        return f"<{name} model of {', '.join(self.classes)}, on {' and '.join(encoders)}>"
+
+    @property
+    def parameter_count(self) -> int:
+        """How many parameters training set, with those of any encoder that it tuned."""
+        weights = list[torch.Tensor](self.network.parameters())
+        if self.config.training.recipe.tune_encoders:
+            weights += [*self.saved.weights["text"].values(), *self.saved.weights["image"].values()]
+        return sum(weight.numel() for weight in weights)
 
     def predict(
         self,
@@ -78,15 +90,10 @@ class Model:
         Returns:
             `prediction`, `confidence`, `p_<class>`, `status` ("ok", or what was wrong),
             `text_sentiment`, `image_sentiment` and `conflict`. A post with neither a text nor a
-            readable picture has no prediction.
+            readable picture has no prediction. The last three are blank if the model has no
+            classifier for each side.
         """
-        own_texts, own_images = aligned(texts=texts, images=images)
-        size, reads = len(own_texts), self.config.reads
-        posts = zip(
-            self.featurizer.texts(own_texts if "text" in reads else [None] * size),
-            self.featurizer.pictures(own_images if "image" in reads else [None] * size),
-            strict=True,
-        )
+        size, posts = self._posts(texts, images)
         asked = [texts is not None, images is not None]
         parts, statuses = [np.zeros((0, 3, len(self.classes)))], []
         with tqdm(desc="Predicting", total=size, unit="post", disable=progress is not True) as bar:
@@ -96,6 +103,32 @@ class Model:
                 (progress if isinstance(progress, tqdm) else bar).update(len(chunk))
         index = next((c.index for c in (texts, images) if isinstance(c, pd.Series)), None)
         return self._table(np.concatenate(parts), statuses, index)
+
+    def explain(self, text: str | None = None, image: Any = None) -> "Explanation":
+        """Why one post gets its answer. `image` is a path, bytes, a Pillow image or an array."""
+        from cogsent_models.explanation.explain import explain
+
+        return explain(self, text, image)
+
+    def trace(
+        self, texts: Iterable[Any] | None = None, images: Iterable[Any] | None = None
+    ) -> Iterator[dict[str, np.ndarray]]:
+        """For each post, its `text_cues` and `image_cues` and the inner values of the network.
+
+        Those of "cogsent", less any of a part that its settings leave out, are:
+            text_attention, image_attention: (heads, cue groups, tokens), of IGCR.
+            text_gate, image_gate, text_vector, image_vector: (dim,), IGCR's gate and output.
+            dc2f_attention: (heads, 2, 2). Rows are queries, and text comes first.
+            dc2f_states: (heads,), each a `cogsent_layers.HeadState`.
+            dc2f_thresholds: (2,), for text and for picture.
+            fused: The fused vector.
+        """
+        for text, image in self._posts(texts, images)[1]:
+            batch = send_to_device(Batch(collate([text]), collate([image])), self.device)
+            with torch.inference_mode():
+                inner = self.network.head.trace(self.network.scale(batch))
+            values = {name: value[0].cpu().numpy() for name, value in inner.items()}
+            yield {"text_cues": text.cues, "image_cues": image.cues, **values}
 
     def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
         """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
@@ -115,6 +148,8 @@ class Model:
 
         For a post with both sides, the probes are one logistic regression on the pooled features.
         """
+        if self.network.probes is None:
+            raise InputError("This model has no probes, and so no parts: it answers alone.")
         weights = dict(self.saved.weights["network"])
         weights["blend.weight"] = torch.eye(3)[["network", "probes"].index(name)].repeat(3, 1)
         weights["blend.bias"] = torch.zeros_like(weights["blend.bias"])
@@ -125,6 +160,18 @@ class Model:
         """Write the model to a new folder. An existing one is never replaced."""
         if is_main_process():
             folder.write(self.saved, path)
+
+    def _posts(
+        self, texts: Iterable[Any] | None, images: Iterable[Any] | None
+    ) -> tuple[int, Iterator[tuple[Side, Side]]]:
+        """How many posts there are, and each one's sides. One that is not read is missing."""
+        own_texts, own_images = aligned(texts=texts, images=images)
+        size, reads = len(own_texts), self.config.reads
+        return size, zip(
+            self.featurizer.texts(own_texts if "text" in reads else [None] * size),
+            self.featurizer.pictures(own_images if "image" in reads else [None] * size),
+            strict=True,
+        )
 
     @torch.inference_mode()
     def _probabilities(self, posts: list[tuple[Side, Side]]) -> np.ndarray:
@@ -150,6 +197,9 @@ class Model:
         names = np.array([*self.classes, None], dtype=object)[numbers]
         post, text, image = (pd.array(column, dtype="string") for column in names)
         shares = probabilities[:, 0].round(6)
+        conflict = conflicts(numbers[1], numbers[2], self.classes)
+        if not self.network.head.judges_sides:
+            conflict[:] = pd.NA
         columns = {
             "prediction": post,
             "confidence": shares.max(1),
@@ -157,6 +207,6 @@ class Model:
             "status": pd.array(statuses, dtype="string"),
             "text_sentiment": text,
             "image_sentiment": image,
-            "conflict": conflicts(numbers[1], numbers[2], self.classes),
+            "conflict": conflict,
         }
         return pd.DataFrame(columns, index)

@@ -1,9 +1,8 @@
 """The two ways to train. They drive the same classes and the same loop."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from cogsent_models.networks.cogsent import CogSentConfig
 from cogsent_models.training.schedule import Schedule
 
 
@@ -16,13 +15,12 @@ class Recipe:
     image_encoder: str
     grid: int | None
     """Patch tokens are averaged into `grid` × `grid` regions. None keeps them all."""
-    cogsent: CogSentConfig
+    settings: dict[str, Any]
+    """Each model takes those that it has. `train`'s own `settings` go before them."""
     schedule: Schedule
     tune_encoders: bool
-    """Whether both encoders train fully, along with CogSent. Otherwise they are frozen, and their
-    features are cached and augmented."""
-    centres: int
-    """The size of the probes' kernels. With 0 there are no probes, and CogSent answers alone."""
+    """Whether a model has its source's encoders, and tunes those that its source does. Otherwise
+    they are frozen, and their features are cached and augmented."""
     choose_by: Literal["loss", "accuracy"]
     """The validation figure that picks the epoch."""
 
@@ -32,12 +30,17 @@ DEFAULT = Recipe(
     text_encoder="FacebookAI/roberta-base",
     image_encoder="google/siglip-base-patch16-224",
     grid=2,
-    cogsent=CogSentConfig(
-        dim=96, heads=4, side_losses=True, zero_classifiers=True, steady_states=True
-    ),
+    settings={
+        "dim": 96,
+        "heads": 4,
+        "side_losses": True,
+        "zero_classifiers": True,
+        "steady_states": True,
+        "probes": True,
+        "pooling": "mean",
+    },
     schedule=Schedule(8, 32, 1e-3, weight_decay=0.1, patience=4, min_steps=300),
     tune_encoders=False,
-    centres=1024,
     choose_by="loss",
 )
 
@@ -46,10 +49,9 @@ PAPER = Recipe(
     text_encoder="FacebookAI/roberta-base",
     image_encoder="google/vit-base-patch16-224",
     grid=None,
-    cogsent=CogSentConfig(),
+    settings={},
     schedule=Schedule(20, 64, 1e-5, micro_batch=8, one_cycle=False, clip=None),  # Table 3
     tune_encoders=True,
-    centres=0,
     choose_by="accuracy",
 )
 

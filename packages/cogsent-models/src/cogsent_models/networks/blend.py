@@ -62,6 +62,7 @@ class Blend(nn.Module):
         self.rule /= self.rule.sum(2, keepdim=True) + 1
         self.seen_alone.copy_((present & ~present.flip(1)).sum(0) >= FEWEST_ALONE)
 
+    @torch.enable_grad()
     def fit(self, cogsent: Tensor, probed: Tensor, truth: Tensor, counts: Tensor) -> None:
         """Choose the weights by the validation posts' log-loss, then lean towards rare classes.
 

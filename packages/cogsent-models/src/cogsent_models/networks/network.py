@@ -1,47 +1,65 @@
 """All that stands between the encoders and the probabilities."""
 
 from dataclasses import dataclass
+from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from cogsent_models.batches import Batch
 from cogsent_models.features import IMAGE_COLUMNS, TEXT_COLUMNS
 from cogsent_models.networks.blend import Blend
-from cogsent_models.networks.cogsent import CogSent, CogSentConfig
-from cogsent_models.networks.probes import Probes, pooled
+from cogsent_models.networks.cogsent import CogSent
+from cogsent_models.networks.head import Shapes
+from cogsent_models.networks.probes import Probes, pooled, pooled_widths
+from cogsent_models.networks.registry import head_class, model_settings
 from cogsent_models.networks.scaling import Scaler
 
 
 @dataclass(frozen=True)
 class NetworkConfig:
-    cogsent: CogSentConfig
+    model: str
+    """Its name in the registry."""
+    settings: dict[str, Any]
+    """All of that model's settings, as JSON has them."""
     text_width: int
     image_shape: tuple[int, int]
     """The number and the width of a picture's tokens."""
     centres: int
+    """The size of the probes' kernels, if it has probes."""
 
 
 class Network(nn.Module):
-    """A batch -> (B, 3, classes): probabilities for the post, its text and its picture."""
+    """A batch -> (B, 3, classes): probabilities for the post, its text and its picture.
 
-    def __init__(self, config: NetworkConfig, classes: int) -> None:
+    Those of the sides are NaN if the head does not judge them.
+    """
+
+    def __init__(self, config: NetworkConfig, classes: tuple[str, ...]) -> None:
         super().__init__()
-        text_width, image_width = config.text_width, config.image_shape[1]
-        text_cues, image_cues = len(TEXT_COLUMNS), len(IMAGE_COLUMNS)
-        self.text_scaler = Scaler(text_cues, (text_width,))
-        self.image_scaler = Scaler(image_cues, config.image_shape)
-        self.cogsent = CogSent(config.cogsent, text_width, image_width, classes)
-        self.probes = Probes(
-            text_width + text_cues + 1,
-            2 * image_width + image_cues + 1,
-            max(config.centres, 1),
-            classes,
-        )
-        self.blend = Blend(classes)
+        shapes = Shapes(config.text_width, config.image_shape[1], classes)
+        settings = model_settings(config.model, config.settings)
+        self.classes = len(classes)
+        self.text_scaler = Scaler(len(TEXT_COLUMNS), (config.text_width,))
+        self.image_scaler = Scaler(len(IMAGE_COLUMNS), config.image_shape)
+        self.head = head_class(config.model)(settings, shapes)
+        self.cue_groups = self.head.cue_groups
+        self.probes = None
+        if isinstance(self.head, CogSent) and settings.probes:
+            self.probes = Probes(*pooled_widths(shapes), config.centres, len(classes))
+        # Without probes it is never fitted, and only gives a post with one side that side's class.
+        self.blend = Blend(len(classes)) if self.head.judges_sides else None
 
     def scale(self, batch: Batch) -> Batch:
         return Batch(self.text_scaler(batch.text), self.image_scaler(batch.image))
 
     def forward(self, batch: Batch) -> Tensor:
-        batch = self.scale(batch)
-        return self.blend(self.cogsent(batch), self.probes(*pooled(batch)), batch.present).exp()
+        return self.answer(self.scale(batch))
+
+    def answer(self, scaled: Batch) -> Tensor:
+        logits = self.head(scaled)
+        if self.blend is None:
+            post = logits.softmax(1)[:, None]
+            return torch.cat([post, torch.full_like(post, torch.nan).expand(-1, 2, -1)], 1)
+        probed = self.probes(*pooled(scaled)) if self.probes else torch.zeros_like(logits)
+        return self.blend(logits, probed, scaled.present).exp()

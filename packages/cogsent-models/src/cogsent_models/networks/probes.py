@@ -6,8 +6,11 @@ The post's is linear. The text's and the picture's read a radial basis kernel.
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch, Modality
+from cogsent_models.batches import Batch
+from cogsent_models.features import IMAGE_COLUMNS, TEXT_COLUMNS
+from cogsent_models.networks.head import Shapes, mean_token
 
+CENTRES = 1024
 # The cues are few and dense in meaning, so they are penalised less than an encoder's features.
 TEXT_CUE_WEIGHT, IMAGE_CUE_WEIGHT, REGION_WEIGHT = 3.0, 2.0, 0.7
 
@@ -16,14 +19,15 @@ def pooled(batch: Batch) -> tuple[Tensor, Tensor]:
     """A scaled batch -> the (B, features) of its texts and those of its pictures."""
     text, image = batch
     absent = (~batch.present).float()
-    regions = Modality(image.cues, image.tokens[:, 1:], image.mask[:, 1:])
-    of_text = [_mean_token(text), TEXT_CUE_WEIGHT * text.cues, absent[:, :1]]
-    of_image = [REGION_WEIGHT * _mean_token(regions), IMAGE_CUE_WEIGHT * image.cues, absent[:, 1:]]
+    regions = mean_token(image.tokens[:, 1:], image.mask[:, 1:])
+    of_text = [mean_token(text.tokens, text.mask), TEXT_CUE_WEIGHT * text.cues, absent[:, :1]]
+    of_image = [REGION_WEIGHT * regions, IMAGE_CUE_WEIGHT * image.cues, absent[:, 1:]]
     return torch.cat(of_text, dim=1), torch.cat([image.tokens[:, 0], *of_image], dim=1)
 
 
-def _mean_token(side: Modality) -> Tensor:
-    return side.tokens.sum(1) / side.mask.sum(1, keepdim=True).clamp(min=1)
+def pooled_widths(shapes: Shapes) -> tuple[int, int]:
+    text = shapes.text_width + len(TEXT_COLUMNS) + 1
+    return text, 2 * shapes.image_width + len(IMAGE_COLUMNS) + 1
 
 
 class KernelProbe(nn.Module):

@@ -48,9 +48,10 @@ class _Sums:
         self.values = self.squares = torch.zeros((), dtype=torch.float64)
 
     def add(self, rows: Tensor) -> None:
+        rows = rows.to(torch.float64, copy=True)
         self.count += len(rows)
-        self.values = self.values + rows.double().sum(0)
-        self.squares = self.squares + rows.double().square().sum(0)
+        self.values = self.values + rows.sum(0)
+        self.squares = self.squares + rows.square_().sum(0)
 
     def mean_and_scale(self) -> Tensor:
         """A value that never varied gets the scale 0, as nothing was learned about it."""

@@ -2,10 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +12,7 @@ from affect_cues import FEW_KNOWN_WORDS, InputError
 
 from cogsent_models.batches import Batch
 from cogsent_models.cache import digest
+from cogsent_models.networks.head import SIDES, SideName
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.training.split import duplicate_groups, hold_out
 from cogsent_models.training.spool import Spool
@@ -70,7 +69,7 @@ class Examples:
         present = np.array([texts.lengths, pictures.lengths]).T > 0
         # A side that no training post has cannot be learned, so it is not validated on either.
         present &= present[: len(posts) - n_valid].any(0)
-        if any(status != "no picture" for status in pictures.statuses) and not present[:, 1].any():
+        if set(pictures.statuses) - {"ok", "no picture"} and not present[:, 1].any():
             log.warning("No training post has a readable picture, so the model will read none.")
         usable = (labels[:, 0] >= 0) & present.any(1)
         posts.warn_of([*texts.statuses, *pictures.statuses])
@@ -115,10 +114,9 @@ class Examples:
                     f"The class {name!r} has too few training posts to learn well: {count}."
                 )
 
-    def sides(self) -> tuple[Literal["text", "image"], ...]:
+    def sides(self) -> tuple[SideName, ...]:
         """The sides that any training post has."""
-        names: tuple[Literal["text", "image"], ...] = ("text", "image")
-        return tuple(compress(names, (self.truth[self.train, 1:] >= 0).any(0)))
+        return tuple(compress(SIDES, (self.truth[self.train, 1:] >= 0).any(0)))
 
     def are_english(self) -> bool:
         foreign = sum(FEW_KNOWN_WORDS in status for status in self.texts.statuses)
@@ -129,6 +127,3 @@ class Examples:
 
     def batch(self, numbers: np.ndarray) -> Batch:
         return Batch(self.texts.batch(numbers), self.pictures.batch(numbers))
-
-    def batches(self, numbers: np.ndarray, size: int = 64) -> Iterator[Batch]:
-        return (self.batch(numbers[n : n + size]) for n in range(0, len(numbers), size))

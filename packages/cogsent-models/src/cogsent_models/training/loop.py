@@ -60,10 +60,12 @@ def fit(
     weights = {
         n: p for n, p in network.to(accelerator.device).named_parameters() if p.requires_grad
     }
+    saved = network.state_dict()
+    buffers: dict[str, Tensor] = {n: b for n, b in network.named_buffers() if n in saved}
     adamw = torch.optim.AdamW(
         weights.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
-    state = _State(weights, adamw)
+    state = _State(weights | buffers, adamw)
     checkpoint = cache_folder() / "checkpoints" / f"{resume_key}.safetensors"
     if resume_key and checkpoint.exists():
         state.load(checkpoint)
@@ -133,7 +135,7 @@ def _batches(
 class _State:
     """All that is needed to go on after an epoch, kept as safetensors."""
 
-    def __init__(self, weights: dict[str, nn.Parameter], optimizer: torch.optim.Optimizer) -> None:
+    def __init__(self, weights: dict[str, Tensor], optimizer: torch.optim.Optimizer) -> None:
         self.weights, self.optimizer = weights, optimizer
         self.scores: list[float] = []
         self.best: dict[str, Tensor] = {}
@@ -152,7 +154,7 @@ class _State:
     def save(self, path: Path) -> None:
         tensors = {"scores": torch.tensor(self.scores, dtype=torch.float64)}
         for name, weight in self.weights.items():
-            parts = {"now": weight, "best": self.best[name], **self.optimizer.state[weight]}
+            parts = {"now": weight, "best": self.best[name], **self.optimizer.state.get(weight, {})}
             tensors |= {f"{name}/{kind}": part.detach().cpu() for kind, part in parts.items()}
         path.parent.mkdir(parents=True, exist_ok=True)
         save_file(tensors, path.with_suffix(".partial"))

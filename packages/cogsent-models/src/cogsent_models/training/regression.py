@@ -12,6 +12,8 @@ from torch.nn import functional as F
 
 from cogsent_models.networks.probes import KernelProbe, Probes
 
+MOST_POSTS = 40_000
+"""A regression holds its posts' features in memory, so it learns from at most this many."""
 MOST_CLUSTERED = 20_000
 STRENGTHS = 2.0 ** np.arange(-1, 14)
 """scikit-learn's C, for features whose rows have a mean squared length of 1."""

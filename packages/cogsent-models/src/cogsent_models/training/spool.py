@@ -1,7 +1,7 @@
 """Training features in a temporary file, so that memory does not grow with the posts."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 import numpy as np
@@ -37,3 +37,6 @@ class Spool:
 
     def batch(self, numbers: np.ndarray) -> Modality:
         return collate([self[number] for number in numbers])
+
+    def batches(self, numbers: np.ndarray, size: int = 16) -> Iterator[Modality]:
+        return (self.batch(numbers[n : n + size]) for n in range(0, len(numbers), size))

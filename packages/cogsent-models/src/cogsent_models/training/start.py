@@ -1,7 +1,9 @@
 """What training starts from: a recipe's encoders, the user's, or a saved model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from affect_cues import InputError, Sources, cue_set
 from safetensors.torch import load_file
@@ -13,6 +15,8 @@ from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.image import ImageConfig
 from cogsent_models.encoders.text import TextConfig
 from cogsent_models.folder import Place
+from cogsent_models.networks.head import SideName
+from cogsent_models.networks.registry import head_class, model_settings
 from cogsent_models.recipes import DEFAULT, RECIPES, Recipe
 
 ADAPTERS = Path(__file__).parents[1] / "pretrained" / "adapters"
@@ -21,6 +25,8 @@ ADAPTERS = Path(__file__).parents[1] / "pretrained" / "adapters"
 
 @dataclass(frozen=True)
 class Start:
+    model: str
+    settings: Any
     recipe: Recipe
     text: TextConfig
     image: ImageConfig
@@ -28,13 +34,21 @@ class Start:
     weights: dict[str, dict[str, Tensor]]
     classes: tuple[str, ...] = ()
 
+    def reads(self) -> tuple[SideName, ...]:
+        return head_class(self.model).reads(self.settings)
+
+    def tunes(self) -> list[SideName]:
+        """The sides whose encoder trains."""
+        tuned = head_class(self.model).tunes if self.recipe.tune_encoders else ()
+        return [side for side in self.reads() if side in tuned]
+
     def inherited(self, classes: list[str]) -> dict[str, Tensor]:
-        """CogSent's weights, less its classifiers if the classes are other ones."""
+        """The head's weights, less those named "classifier" if the classes are other ones."""
         same = tuple(classes) == self.classes
         return {
             name: weight
             for name, weight in self.weights["network"].items()
-            if name.startswith("cogsent.") and (same or "classifier" not in name)
+            if name.startswith("head.") and (same or "classifier" not in name)
         }
 
     def key(self) -> str:
@@ -43,7 +57,9 @@ class Start:
 
 
 def find_start(
-    model: Place,
+    start: Place,
+    model: str | None,
+    settings: Mapping[str, Any],
     recipe: str | Recipe | None,
     text_encoder: Place,
     image_encoder: Place,
@@ -53,25 +69,49 @@ def find_start(
         if recipe not in RECIPES:
             raise InputError(f"Unknown recipe {recipe!r}. Choose {' or '.join(RECIPES)}.")
         recipe = RECIPES[recipe]
-    if model is None:
-        return _fresh(recipe or DEFAULT, text_encoder, image_encoder, sources or Sources())
-    saved = folder.read(model, text_encoder, image_encoder)
-    config, own = saved.config, saved.config.training.recipe
-    if recipe and (recipe.name, recipe.cogsent) != (own.name, own.cogsent):
-        raise InputError(f"{model} was trained by the recipe {own.name!r}. Keep to that one.")
+    if start is None:
+        model, recipe, sources = model or "cogsent", recipe or DEFAULT, sources or Sources()
+        return _fresh(model, settings, recipe, text_encoder, image_encoder, sources)
+    saved = folder.read(start, text_encoder, image_encoder)
+    config, own, network = saved.config, saved.config.training.recipe, saved.config.network
+    if recipe and (recipe.name, recipe.settings) != (own.name, own.settings):
+        raise InputError(f"{start} was trained by the recipe {own.name!r}. Keep to that one.")
+    kept = model_settings(network.model, network.settings)
+    if model not in (None, network.model) or kept != model_settings(
+        network.model, settings, network.settings
+    ):
+        raise InputError(
+            f"{start} is the model {network.model}, with settings of its own. Name no others."
+        )
     if sources not in (None, config.sources):
-        raise InputError(f"{model} was trained on other cue sources: {config.sources}.")
+        raise InputError(f"{start} was trained on other cue sources: {config.sources}.")
     return Start(
-        recipe or own, config.text, config.image, config.sources, saved.weights, config.classes
+        network.model,
+        kept,
+        recipe or own,
+        config.text,
+        config.image,
+        config.sources,
+        saved.weights,
+        config.classes,
     )
 
 
-def _fresh(recipe: Recipe, text_encoder: Place, image_encoder: Place, sources: Sources) -> Start:
-    text = Checkpoint(str(text_encoder or recipe.text_encoder)).pinned()
-    image = Checkpoint(str(image_encoder or recipe.image_encoder)).pinned()
+def _fresh(
+    model: str,
+    settings: Mapping[str, Any],
+    recipe: Recipe,
+    text_encoder: Place,
+    image_encoder: Place,
+    sources: Sources,
+) -> Start:
+    head, checked = head_class(model), model_settings(model, settings, recipe.settings)
+    own = head.encoders if head.own_encoders or recipe.tune_encoders else {}
+    text = Checkpoint(str(text_encoder or own.get("text", recipe.text_encoder))).pinned()
+    image = Checkpoint(str(image_encoder or own.get("image", recipe.image_encoder))).pinned()
     weights: dict[str, dict[str, Tensor]] = {part: {} for part in folder.PARTS}
     adapter = ADAPTERS / f"{text.digest}.safetensors"
-    if adapter.exists() and not recipe.tune_encoders:
+    if adapter.exists() and not recipe.tune_encoders and not head.own_encoders:
         weights["text"] = load_file(adapter)
     # The model must find the user's files again from any working folder.
     files = {
@@ -80,6 +120,8 @@ def _fresh(recipe: Recipe, text_encoder: Place, image_encoder: Place, sources: S
         if value not in (None, "builtin", "deepface") and Path(value).exists()
     }
     return Start(
+        model,
+        checked,
         recipe,
         TextConfig(text),
         ImageConfig.of(image, recipe.grid),
