@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, extract, post_cues
+from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, post_cues
 from affect_cues.cli import main
 from click.testing import CliRunner
 from PIL import Image
@@ -76,8 +76,7 @@ def test_a_source_reaches_the_values_and_the_name():
 
 def test_chunks_and_threads_keep_the_order_and_the_values(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")
-    monkeypatch.setattr(extract, "POSTS_PER_THREAD", 2)
-    texts = ["good" + "!" * n for n in range(21)]
+    texts = ["good" + "!" * n for n in range(140)]
     Path("many.csv").write_text("\n".join(["text", *texts]))
     run("extract", "many.csv", "-o", "cues.parquet")
     cues = pd.read_parquet("cues.parquet").drop(columns="text")

@@ -1,4 +1,5 @@
 from .cli import PlainErrorGroup as PlainErrorGroup
+from .cli_options import run_options as run_options
 from .cli_options import source_options as source_options
 from .cli_options import table_options as table_options
 from .columns import Cue as Cue
@@ -13,12 +14,16 @@ from .image.read import Picture as Picture
 from .image.read import read_picture as read_picture
 from .image.structure import str_cues as str_cues
 from .posts import post_cues as post_cues
+from .runs.job import Job as Job
+from .runs.run import run_job as run_job
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
+from .tables.inputs import single_post as single_post
 from .tables.options import ReadOptions as ReadOptions
 from .tables.reader import Posts as Posts
 from .tables.reader import count_posts as count_posts
 from .tables.reader import read_posts as read_posts
+from .tables.targets import atomic_path as atomic_path
 from .tables.writer import TableWriter as TableWriter
 from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text

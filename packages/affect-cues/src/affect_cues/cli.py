@@ -3,12 +3,14 @@
 Heavy libraries are imported inside the commands, so that `--help` answers at once.
 """
 
+from collections import Counter
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from .cli_options import source_options, table_options
+from .cli_options import run_options, source_options, table_options
 from .errors import InputError
 from .sources import Sources
 
@@ -53,6 +55,8 @@ def main() -> None:
 )
 @table_options
 @source_options
+@run_options
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def extract(
     posts: Path | None,
     text: str | None,
@@ -68,7 +72,8 @@ def extract(
     """Write the cues of POSTS, a row for each post.
 
     POSTS is a folder of pictures, or a CSV, TSV, JSON Lines, Parquet or Excel table with a text
-    column, an image column or both.
+    column, an image column or both. A folder of Parquet files is one table. If a run with -o is
+    stopped, the same command goes on from there.
 
     \b
     affect-cues extract posts.csv -o cues.csv
@@ -78,20 +83,24 @@ def extract(
     if (posts is None) == (text is None and image is None):
         raise click.UsageError("Give either POSTS, or one post with --text, --image or both.")
 
-    from .extract import write_cues
-    from .tables.inputs import folder_input, single_input, table_input
+    from .extract import cue_job
+    from .posts import post_cues
+    from .runs.run import run_job
+    from .tables.inputs import single_post
     from .tables.writer import TableWriter
     from .versioning import cue_set
 
-    writer = TableWriter(out, source=posts)
     sources = Sources(aff, emolex, intensities, face)
     name = cue_set(sources)
-    if posts is None:
-        given = single_input(text, image)
-    else:
-        given = folder_input(posts) if posts.is_dir() else table_input(posts, **options)
     chosen = " ".join(groups).replace(",", " ").lower().split() if groups else None
-    statuses = write_cues(given, writer, chosen, sources)
+    if posts is not None:
+        statuses = run_job(partial(cue_job, chosen, sources), posts, out, **options)
+    else:
+        post = single_post(text, image)
+        with TableWriter(out) as writer:
+            cues = post_cues(*post.sides, groups=chosen, sources=sources)
+            writer.write(post.table, cues)
+        statuses = Counter(cues["status"])
     counts = ", ".join(f"{status} ({count:,})" for status, count in statuses.most_common())
     click.echo(f"Cue set {name}. Posts: {counts}.", err=True)
 

@@ -53,6 +53,25 @@ def table_options(command: Command) -> Command:
     return _with_options(command, options)
 
 
+def run_options(command: Command) -> Command:
+    """Add the options that say where a job runs. Pass them on to `run_job` by name."""
+    options = [
+        click.option(
+            "--ray",
+            metavar="ADDRESS",
+            help="Run on a Ray cluster: its HOST:PORT, 'auto' on one of its nodes, or 'local' to "
+            "start one.",
+        ),
+        click.option(
+            "--workers",
+            type=click.IntRange(min=1),
+            metavar="N",
+            help="The number of Ray's workers.  [default: as many as fit]",
+        ),
+    ]
+    return _with_options(command, options)
+
+
 def source_options(command: Command) -> Command:
     """Add the options that choose the cues' sources. Pass them on to `Sources` by name."""
     options = [

@@ -85,6 +85,11 @@ def _value(cell: Any, typed: Any) -> Any:
     return value
 
 
+def check_room(posts: int) -> None:
+    if posts >= MAX_ROWS:  # the header takes a row
+        raise InputError(f"A worksheet holds {MAX_ROWS:,} rows. Write .parquet or .csv.")
+
+
 @contextmanager
 def write(path: Path) -> Iterator[Sink]:
     workbook = openpyxl.Workbook(write_only=True)
@@ -97,8 +102,7 @@ def write(path: Path) -> Iterator[Sink]:
         header = [] if written else [tuple(frame.columns)]
         for row in [*header, *rows_of(frame)]:
             written += 1
-            if written > MAX_ROWS:
-                raise InputError(f"A worksheet holds {MAX_ROWS:,} rows. Write .parquet or .csv.")
+            check_room(written - 1)
             sheet.append([_cell(sheet, value, written) for value in row])
 
     try:

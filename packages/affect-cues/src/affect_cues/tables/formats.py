@@ -17,6 +17,7 @@ from .streams import Sink
 class Format(NamedTuple):
     read: Callable[[Path, ReadOptions, int], Iterator[pd.DataFrame]]
     write: Callable[[Path], AbstractContextManager[Sink]]
+    check_room: Callable[[int], None] = lambda posts: None
 
 
 TSV = Format(delimited.read, partial(delimited.write, separator="\t"))
@@ -28,7 +29,7 @@ FORMATS = {
     ".jsonl": JSON_LINES,
     ".ndjson": JSON_LINES,
     ".parquet": Format(parquet.read, parquet.write),
-    ".xlsx": Format(excel.read, excel.write),
+    ".xlsx": Format(excel.read, excel.write, excel.check_room),
 }
 
 

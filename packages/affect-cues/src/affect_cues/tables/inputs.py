@@ -1,43 +1,77 @@
-"""A table, a folder of pictures or a single post, each as chunks of posts."""
+"""What a command is given: a table, a folder of shards or of pictures, or a single post."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from ..errors import InputError
-from .reader import Posts, count_posts, read_posts
+from .options import ReadOptions
+from .reader import Posts, Table
+from .shards import find_shards
 
 PICTURE_EXTENSIONS = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".avif"),
     *(".heic", ".heif", ".tif", ".tiff", ".bmp", ".ppm", ".jp2"),
 )
 
+Piece = Callable[[int], Iterable[Posts]]  # takes the chunk size
+
 
 class Input(NamedTuple):
+    """The number of posts, and the pieces that hold them. Each piece can be read on its own."""
+
     total: int
-    read: Callable[[int], Iterable[Posts]]  # takes the chunk size
+    pieces: list[Piece]
 
 
-def table_input(path: Path, **options: Any) -> Input:
-    if path.suffix.lower() in PICTURE_EXTENSIONS:
+def open_input(path: Path, out: Path | None, **options: Any) -> Input:
+    """Check all of the posts at `path`, for a run that writes `out`."""
+    if _is_picture(path) and not path.is_dir():
         raise InputError(f"{path} is a picture, not a table. Pass it with --image.")
-    total = count_posts(path, **options)
-    return Input(total, lambda size: read_posts(path, chunk_size=size, **options))
+    if path.is_dir() and not _holds_shards(path, out, options.get("picture_folder")):
+        return _pictures(path)
+    table = Table(path, ReadOptions(**options))
+    table.check()
+    shards = range(len(table.sources))
+    return Input(table.count(), [partial(table.posts, shard=shard) for shard in shards])
 
 
-def folder_input(folder: Path) -> Input:
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in PICTURE_EXTENSIONS
+
+
+def _holds_shards(folder: Path, out: Path | None, picture_folder: Path | None) -> bool:
+    target = out and out.resolve()
+    shards = [path for path in find_shards(folder) if path.resolve() != target]
+    if not shards:
+        return False
+    beside = target and target.parent in {shard.parent.resolve() for shard in shards}
+    if beside and out and out.suffix.lower() == ".parquet":
+        raise InputError(f"{out} would be one of the input's shards. Write to another folder.")
+    if picture_folder is None and any(map(_is_picture, folder.iterdir())):
+        raise InputError(
+            f"{folder} holds both pictures and Parquet files, such as {shards[0].name}. If those "
+            f"are the posts, add --picture-folder {folder}. If not, move them away."
+        )
+    return True
+
+
+def _pictures(folder: Path) -> Input:
     """The pictures in a folder and below it, sorted by path. Hidden files are left out."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
     names = sorted(
         path.as_posix()
         for path in paths
-        if path.suffix.lower() in PICTURE_EXTENSIONS
-        and not any(part.startswith(".") for part in path.parts)
+        if _is_picture(path) and not any(part.startswith(".") for part in path.parts)
     )
     if not names:
-        raise InputError(f"{folder} has no pictures ({', '.join(PICTURE_EXTENSIONS)}).")
+        raise InputError(
+            f"{folder} has no Parquet files and no pictures ({', '.join(PICTURE_EXTENSIONS)})."
+        )
+    start_folder = folder.absolute()
 
     def read(size: int) -> Iterator[Posts]:
         for start in range(0, len(names), size):
@@ -45,19 +79,19 @@ def folder_input(folder: Path) -> Input:
             yield Posts(
                 table=pd.DataFrame({"image": [_storable(name) for name in chunk]}),
                 texts=[""] * len(chunk),
-                images=[str(folder.absolute() / name) for name in chunk],
+                images=[str(start_folder / name) for name in chunk],
                 labels=None,
                 rows=list(range(start + 1, start + 1 + len(chunk))),
                 has_text=False,
             )
 
-    return Input(len(names), read)
+    return Input(len(names), [read])
 
 
-def single_input(text: str | None, image: str | None) -> Input:
+def single_post(text: str | None, image: str | None) -> Posts:
     given = {"text": text, "image": image}
     cells = {name: [_storable(cell)] for name, cell in given.items() if cell is not None}
-    posts = Posts(
+    return Posts(
         table=pd.DataFrame(cells),
         texts=cells.get("text", [""]),
         images=[image],
@@ -66,7 +100,6 @@ def single_input(text: str | None, image: str | None) -> Input:
         has_text=text is not None,
         has_image=image is not None,
     )
-    return Input(1, lambda size: [posts])
 
 
 def _storable(text: str) -> str:

@@ -17,6 +17,8 @@ class ReadOptions:
         separator: The character between cells. The default is the one that the header uses.
         quotes: Whether double quotes enclose cells in a CSV or TSV file.
         sheet: The worksheet of an Excel file. The default is the one that has the columns.
+        find_pictures: Whether to look for the pictures on disk. If not, no path that the table
+            names is touched, and `Posts.images` holds the cells as they were written.
     """
 
     text_column: str | None = "text"
@@ -27,6 +29,7 @@ class ReadOptions:
     separator: str | None = None
     quotes: bool = True
     sheet: str | None = None
+    find_pictures: bool = True
 
     @property
     def wanted(self) -> list[str]:

@@ -1,8 +1,9 @@
 """Parquet files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -13,34 +14,64 @@ from .cells import cell_text, is_missing
 from .options import ReadOptions
 from .streams import Sink
 
+ROW_GROUP_BYTES = 2**25  # a group for each chunk would bloat the index, which stays in memory
+
 
 def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
-    row = 1
+    with plain_errors("it"):
+        yield from in_frames(batches(path, size), 1)
+
+
+@contextmanager
+def plain_errors(name: str) -> Iterator[None]:
     try:
-        with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
-            for batch in file.iter_batches(size):
-                # Arrow's types keep a column of large ids with a gap from turning into floats.
-                frame = batch.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
-                yield frame.set_axis(range(row, row + len(frame)))
-                row += len(frame)
+        yield
     except pa.ArrowException as error:
-        raise InputError(f"it is damaged, or not Parquet ({error}). Export it again.") from error
+        raise InputError(
+            f"{name} is damaged, or not Parquet ({error}). Export it again."
+        ) from error
+
+
+def batches(path: Path, size: int) -> Iterator[pa.RecordBatch]:
+    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        yield from file.iter_batches(size, use_threads=False)
+
+
+def in_frames(batches: Iterable[pa.RecordBatch], row: int) -> Iterator[pd.DataFrame]:
+    for batch in batches:
+        # Arrow's types keep a column of large ids with a gap from turning into floats.
+        frame = batch.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
+        yield frame.set_axis(range(row, row + len(frame)))
+        row += len(frame)
 
 
 @contextmanager
 def write(path: Path) -> Iterator[Sink]:
     with ExitStack() as stack:
-        writer = None
+        writer: Any = None
+        group: list[pa.Table] = []
+        size = 0
+
+        def flush() -> None:
+            nonlocal size
+            if group:
+                writer.write_table(pa.concat_tables(group))
+            group.clear()
+            size = 0
 
         def append(frame: pd.DataFrame) -> None:
-            nonlocal writer
+            nonlocal writer, size
             table = pa.table({name: _array(column) for name, column in frame.items()})
             writer = writer or stack.enter_context(pq.ParquetWriter(path, table.schema))
-            writer.write_table(table.cast(writer.schema))
+            group.append(table if table.schema == writer.schema else table.cast(writer.schema))
+            size += table.nbytes + 1024 * table.num_columns  # each array has its own upkeep
+            if size > ROW_GROUP_BYTES:
+                flush()
 
         yield append
         if writer is None:
             append(pd.DataFrame())
+        flush()
 
 
 def _array(column: pd.Series) -> pa.Array:

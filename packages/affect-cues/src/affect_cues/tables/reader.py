@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,8 @@ from .cells import cell_text, fold, label_key
 from .formats import format_of
 from .options import ReadOptions
 from .picture_paths import WEB_ADDRESS, PicturePaths, is_file
+from .shards import shard_sources
+from .streams import Source
 
 CHUNK_SIZE = 512
 
@@ -45,40 +49,56 @@ class Posts:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def sides(self) -> tuple[list[str] | None, list[str | None] | None]:
+        """The texts and the pictures, with None for a column that the table lacks."""
+        return self.texts if self.has_text else None, self.images if self.has_image else None
+
+    def column(self, name: str, option: str) -> list[str]:
+        """Another column's cells as text. If there is none, the error points to `option`."""
+        names = list(self.table.columns)
+        place = _place(names, name, "The table")
+        if place is None:
+            raise _no_column(names, repr(name), "The table", option)
+        return _texts(self.table, place)
+
 
 def read_posts(
     path: str | PathLike[str], *, chunk_size: int = CHUNK_SIZE, **options: Any
 ) -> Iterator[Posts]:
-    """Read a CSV, TSV, JSON Lines, Parquet or Excel file in chunks of `chunk_size` posts.
+    """Read a table in chunks of at most `chunk_size` posts.
 
-    The options are the fields of `ReadOptions`. The call itself raises `InputError` if the file
-    has no posts, lacks a column, or names pictures of which none exists.
+    It is a CSV, TSV, JSON Lines, Parquet or Excel file, or a folder of Parquet files. The options
+    are the fields of `ReadOptions`. The call itself raises `InputError` if the table has no posts,
+    lacks a column, or names pictures of which none exists.
     """
-    table = _Table(Path(path), ReadOptions(**options))
-    table.check_pictures()
-    for role in table.absent:
-        log.warning(
-            f"{path} has no column {role!r}, so its posts have no {role}. If one of "
-            f"{table.names} holds it, name that with --{role}-column."
-        )
+    table = Table(Path(path), ReadOptions(**options))
+    table.check()
     return table.posts(chunk_size)
 
 
 def count_posts(path: str | PathLike[str], *, chunk_size: int = CHUNK_SIZE, **options: Any) -> int:
     """Count the posts that `read_posts` gives. A fault anywhere in the file is raised here."""
-    return sum(map(len, _Table(Path(path), ReadOptions(**options)).frames(chunk_size)))
+    return Table(Path(path), ReadOptions(**options)).count(chunk_size)
 
 
-class _Table:
-    """A file, and which of its columns hold the texts, pictures and labels."""
+class Table:
+    """A file or a folder of shards, and which columns hold the texts, pictures and labels."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        if not path.is_file():
-            cause = "is a folder or a pipe, not a table file" if path.exists() else "does not exist"
+        self.path, self.options = path, options
+        self.sources: list[Source]
+        if path.is_dir():
+            with self._naming_the_file():
+                self.sources = shard_sources(path)
+        elif path.is_file():
+            self.sources = [partial(format_of(path).read, path.absolute(), options)]
+        else:
+            cause = "is a pipe or a device, not a table file" if path.exists() else "does not exist"
             raise InputError(f"{path} {cause}.")
-        self.path, self.options, self.format = path, options, format_of(path)
-        self.pictures = PicturePaths(Path(options.picture_folder or path.parent))
-        first = next(self.frames(1), None)
+        own_folder = path if path.is_dir() else path.parent
+        self.pictures = PicturePaths(Path(options.picture_folder or own_folder))
+        first = next(self._frames(1), None)
         if first is None:
             raise InputError(f"{path} has no posts. It needs a header, then a row for each post.")
         self.names: list[str] = list(first.columns)
@@ -87,31 +107,55 @@ class _Table:
         self.image = self._find("image", options.image_column)
         self.label = self._find("label", options.label_column)
         if self.text is None and self.image is None:
-            raise self._no_column("'text' or 'image'", "--text-column or --image-column")
+            raise _no_column(
+                self.names, "'text' or 'image'", path, "--text-column or --image-column"
+            )
 
-    def frames(self, size: int) -> Iterator[pd.DataFrame]:
-        try:
-            yield from self.format.read(self.path, self.options, size)
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from error
+    def count(self, size: int = CHUNK_SIZE) -> int:
+        return sum(map(len, self._frames(size)))
 
-    def posts(self, size: int) -> Iterator[Posts]:
-        for frame in self.frames(size):
-            labels = [label_key(cell) for cell in _texts(frame, self.label)]
+    def posts(self, size: int, shard: int | None = None) -> Iterator[Posts]:
+        """The posts of one shard or of all. No chunk spans two shards."""
+        for frame in self._frames(size, shard):
+            cells = _texts(frame, self.image)
+            if self.options.find_pictures:
+                images = [self.pictures.resolve(cell) for cell in cells]
+            else:
+                images = [cell if cell.strip() else None for cell in cells]
+            labels = None if self.label is None else _texts(frame, self.label)
             yield Posts(
                 table=frame.reset_index(drop=True),
                 texts=_texts(frame, self.text),
-                images=[self.pictures.resolve(cell) for cell in _texts(frame, self.image)],
-                labels=None if self.label is None else labels,
+                images=images,
+                labels=None if labels is None else [label_key(label) for label in labels],
                 rows=frame.index.tolist(),
                 has_text=self.text is not None,
                 has_image=self.image is not None,
             )
 
-    def check_pictures(self) -> None:
-        """Raise if the table names picture files and none of them exists."""
-        if self.image is None:
-            return
+    def check(self) -> None:
+        """Raise if none of the pictures exists, and say if the texts or pictures are absent."""
+        if self.image is not None and self.options.find_pictures:
+            self._check_pictures()
+        for role in self.absent:
+            log.warning(
+                f"{self.path} has no column {role!r}, so its posts have no {role}. If one of "
+                f"{self.names} holds it, name that with --{role}-column."
+            )
+
+    def _frames(self, size: int, shard: int | None = None) -> Iterator[pd.DataFrame]:
+        with self._naming_the_file():
+            for source in self.sources if shard is None else [self.sources[shard]]:
+                yield from source(size)
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from error
+
+    def _check_pictures(self) -> None:
         example = None
         for posts in self.posts(64):
             for row, image in zip(posts.rows, posts.images, strict=True):
@@ -130,26 +174,28 @@ class _Table:
         """The column's position. Only "text" and "image" under those names may be absent."""
         if not name:
             return None
-        exact = [place for place, other in enumerate(self.names) if other == name]
-        alike = [place for place, other in enumerate(self.names) if fold(other) == fold(name)]
-        places = exact or alike
-        if len(places) > 1:
-            raise InputError(
-                f"{self.path} has {len(places)} columns named {name!r}. Rename all but one."
-            )
-        if places:
-            return places[0]
-        if name != role or role == "label":
-            raise self._no_column(repr(name), f"--{role}-column")
-        self.absent.append(role)
-        return None
+        place = _place(self.names, name, self.path)
+        if place is None:
+            if name != role or role == "label":
+                raise _no_column(self.names, repr(name), self.path, f"--{role}-column")
+            self.absent.append(role)
+        return place
 
-    def _no_column(self, name: str, option: str) -> InputError:
-        columns = ", ".join(repr(other[:60]) for other in self.names)
-        return InputError(
-            f"{self.path} has no column {name}. Its columns are {columns}. Choose one with "
-            f"{option}. If those look wrong, check the header row, --separator and --encoding."
-        )
+
+def _place(names: list[str], name: str, table: Path | str) -> int | None:
+    exact = [place for place, other in enumerate(names) if other == name]
+    places = exact or [place for place, other in enumerate(names) if fold(other) == fold(name)]
+    if len(places) > 1:
+        raise InputError(f"{table} has {len(places)} columns named {name!r}. Rename all but one.")
+    return places[0] if places else None
+
+
+def _no_column(names: list[str], name: str, table: Path | str, option: str) -> InputError:
+    columns = ", ".join(repr(other[:60]) for other in names)
+    return InputError(
+        f"{table} has no column {name}. Its columns are {columns}. Choose one with {option}. If "
+        "those look wrong, check the header row, --separator and --encoding."
+    )
 
 
 def _texts(frame: pd.DataFrame, place: int | None) -> list[str]:

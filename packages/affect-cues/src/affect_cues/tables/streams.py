@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import InputError
 
+Source = Callable[[int], Iterator[pd.DataFrame]]  # reads a file in chunks of a size
 Sink = Callable[[pd.DataFrame], None]  # appends a chunk to an open file
 
 

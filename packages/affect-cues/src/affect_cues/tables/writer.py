@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 import pandas as pd
 
-from ..errors import InputError
 from . import delimited
-from .formats import format_of
+from .formats import Format, format_of
 from .streams import Sink
+from .targets import atomic_path, check_target
 
 
 class TableWriter:
@@ -25,16 +24,21 @@ class TableWriter:
     Args:
         path: The file to write. None or ``"-"`` writes CSV to standard output.
         source: The table being read, which `path` must not replace.
+        drafts: A folder on the same disk for the unfinished file. The default is that of `path`.
     """
 
     def __init__(
-        self, path: str | PathLike[str] | None, *, source: str | PathLike[str] | None = None
+        self,
+        path: str | PathLike[str] | None,
+        *,
+        source: str | PathLike[str] | None = None,
+        drafts: Path | None = None,
     ) -> None:
         if path is None or str(path) == "-":
             self._output = _standard_output()
         else:
-            _check_target(Path(path), source)
-            self._output = _atomic_file(Path(path))
+            check_target(Path(path), source)
+            self._output = _atomic_file(format_of(Path(path)), Path(path), drafts)
 
     def __enter__(self) -> Self:
         self._append = self._output.__enter__()
@@ -55,16 +59,6 @@ class TableWriter:
         self._append(pd.concat(parts, axis="columns"))
 
 
-def _check_target(path: Path, source: str | PathLike[str] | None) -> None:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file, such as {path / 'results.csv'}.")
-    format_of(path)
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist. Make it, or write elsewhere.")
-    if source is not None and path.exists() and Path(source).exists() and path.samefile(source):
-        raise InputError(f"{path} is the input. Write the results to another file.")
-
-
 def _free_names(table: pd.DataFrame, results: pd.DataFrame) -> list[str]:
     own = [str(name) for name in table.columns]
     taken, names = set(results.columns), []
@@ -78,13 +72,9 @@ def _free_names(table: pd.DataFrame, results: pd.DataFrame) -> list[str]:
 
 
 @contextmanager
-def _atomic_file(path: Path) -> Iterator[Sink]:
-    target = path.resolve()
-    with TemporaryDirectory(prefix=f".{path.name[:40]}.", dir=target.parent) as folder:
-        partial = Path(folder, path.name)
-        with format_of(path).write(partial) as append:
-            yield append
-        partial.replace(target)
+def _atomic_file(kind: Format, path: Path, drafts: Path | None) -> Iterator[Sink]:
+    with atomic_path(path, drafts=drafts) as draft, kind.write(draft) as append:
+        yield append
 
 
 @contextmanager

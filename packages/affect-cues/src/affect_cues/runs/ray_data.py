@@ -1,0 +1,130 @@
+"""Compute a run's chunks with Ray Data: tasks read the shards, and a pool of workers scores them.
+
+Only the command's own process writes, so a worker may die or repeat a chunk and do no harm.
+"""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import ray
+import ray.data
+from tqdm import tqdm
+
+from ..errors import InputError
+from ..tables.inputs import Input, Piece
+from ..tables.reader import Posts
+from . import checkpoints, cluster
+from .checkpoints import CHUNK_SIZE, Checkpoints
+from .job import Job
+
+WORKERS_PER_READER = 16
+RETRIES = 5  # of a chunk whose worker dies. Ray's default would retry a fatal one for ever.
+
+Batch = dict[str, Any]
+
+
+def compute_all(
+    start: Callable[[], Job],
+    job: Job,
+    given: Input,
+    saved: Checkpoints,
+    workers: int | None,
+    bar: "tqdm[Any]",
+) -> None:
+    """Save the results of every chunk that `saved` lacks."""
+    _configure()
+    plan = cluster.plan(job, [node["Resources"] for node in ray.nodes() if node["Alive"]])
+    count = min(workers or plan.workers, given.total // CHUNK_SIZE + len(given.pieces))
+    first = next(posts for piece in given.pieces for posts in piece(CHUNK_SIZE))
+    chunks = (
+        ray.data.from_items(list(range(len(given.pieces))), override_num_blocks=len(given.pieces))
+        .map_batches(
+            _read,
+            fn_args=[given.pieces],
+            batch_size=None,
+            compute=ray.data.TaskPoolStrategy(size=1 + count // WORKERS_PER_READER),
+            num_cpus=0,  # the workers hold every core
+        )
+        .map_batches(
+            _Worker,
+            fn_constructor_args=[start, saved, first, saved.path(first), Path.cwd(), plan.cpus],
+            batch_size=None,
+            compute=ray.data.ActorPoolStrategy(
+                min_size=1, initial_size=count, max_size=count, max_tasks_in_flight_per_actor=2
+            ),
+            num_cpus=plan.cpus,
+            num_gpus=plan.gpus,
+            memory=job.memory,
+            max_task_retries=RETRIES,
+        )
+    )
+    try:
+        for done in chunks.iter_batches(batch_size=None, prefetch_batches=0):
+            for name, size, encoded in zip(done["name"], done["size"], done["data"], strict=True):
+                if encoded:
+                    checkpoints.save(saved.folder / name, encoded)
+                bar.update(int(size))
+    except ray.exceptions.RayError as error:
+        raise InputError(f"A Ray worker failed: {_first_cause(error)}") from error
+
+
+def _configure() -> None:
+    context = ray.data.DataContext.get_current()
+    context.target_max_block_size = 1  # a block for each chunk, so that chunks spread out
+    context.enable_progress_bars = context.print_on_execution_start = False
+    for handler in logging.getLogger("ray.data").handlers:
+        if handler.name == "console":  # its log file keeps everything
+            handler.setLevel(logging.CRITICAL)
+
+
+def _first_cause(error: BaseException) -> str:
+    lines = str(error).strip().splitlines()
+    return " ".join(lines[-1:])
+
+
+def _read(batch: Batch, pieces: Sequence[Piece]) -> Iterator[Batch]:
+    # Saved chunks pass too: Ray needs a task that it runs again to give the same blocks again.
+    for number in batch["item"]:
+        for posts in pieces[number](CHUNK_SIZE):
+            yield {"posts": [_pack(posts)]}
+
+
+def _pack(posts: Posts) -> str:
+    """All but the input's other columns, which a worker does not need."""
+    return json.dumps({name: value for name, value in vars(posts).items() if name != "table"})
+
+
+class _Worker:
+    def __init__(
+        self,
+        start: Callable[[], Job],
+        saved: Checkpoints,
+        first: Posts,
+        first_path: Path,
+        directory: Path,
+        threads: int,
+    ) -> None:
+        os.environ["OMP_NUM_THREADS"] = str(threads)
+        with suppress(OSError):
+            os.chdir(directory)  # where the relative paths among the options start
+        self.job, self.saved = start(), saved
+        if Checkpoints(saved.folder, self.job.fingerprint).path(first) != first_path:
+            raise InputError(
+                f"{ray.util.get_node_ip_address()} has other pictures, another model or other "
+                "versions than this machine. Put the files on shared storage, under one path."
+            )
+
+    def __call__(self, batch: Batch) -> Iterator[Batch]:
+        for packed in batch["posts"]:
+            posts = Posts(table=pd.DataFrame(), **json.loads(packed))
+            path, encoded = self.saved.path(posts), b""
+            if not path.exists():
+                encoded = checkpoints.encode(self.job.compute(posts, tqdm(disable=True)))
+            yield {"name": [path.name], "size": [len(posts)], "data": np.array([encoded], object)}
