@@ -1,0 +1,1 @@
+"""Why a post gets its answer, and the ways to show that."""

@@ -1,0 +1,105 @@
+"""Put together the explanation of one post."""
+
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import torch
+from accelerate.utils import send_to_device
+from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, InputError, find_faces, read_picture, text_of
+from cogsent_layers import HeadState
+
+from cogsent_models.batches import Batch, Modality, Side, collate
+from cogsent_models.explanation.explanation import Explanation, Fusion
+from cogsent_models.explanation.parts import share_out, stand_in
+from cogsent_models.explanation.regions import blanked, weigh_regions
+from cogsent_models.explanation.trials import Trials
+from cogsent_models.explanation.unusual import unusual_cues
+from cogsent_models.explanation.words import weigh_words
+from cogsent_models.networks.network import Network
+
+if TYPE_CHECKING:
+    from cogsent_models.model import Model
+
+
+def explain(model: "Model", text: str | None = None, image: Any = None) -> Explanation:
+    if isinstance(text, list | tuple | pd.Series) or isinstance(image, list | tuple | pd.Series):
+        raise InputError("explain takes one post: one text and one picture, not lists of them.")
+    picture = read_picture(image)
+    sides, answer = _predict(model, text, None if image is None else picture)
+    if answer["prediction"] is None:
+        raise InputError(f"There is nothing to explain: {answer['status']}.")
+
+    network = model.network
+    post = send_to_device(Batch(*(collate([side]) for side in sides)), model.device)
+    has_text, has_image = post.present[0].tolist()
+    groups = [*TEXT_GROUPS] * has_text + [*IMAGE_GROUPS] * has_image
+    read = [group for group in groups if group in network.cue_groups]
+    read += ["text"] * has_text + ["image"] * has_image
+
+    baseline, parts = share_out(network, post, model.classes, read)
+
+    trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
+    slopes = _slopes(network, post, trials.number)
+    typed, pixels = text_of(text)[0] if has_text else "", picture.pixels if has_image else None
+    regions, regions_effect = [], None
+    if pixels is not None:
+        regions = weigh_regions(model.featurizer.image, pixels, slopes.image.tokens)
+        if chosen := [region.box for region in regions if region.chosen]:
+            regions_effect = trials.with_picture(blanked(pixels, chosen))
+    return Explanation(
+        prediction=answer["prediction"],
+        confidence=answer["confidence"],
+        probabilities={name: answer[f"p_{name}"] for name in model.classes},
+        status=answer["status"],
+        text_sentiment=answer["text_sentiment"],
+        image_sentiment=answer["image_sentiment"],
+        conflict=answer["conflict"],
+        baseline=baseline,
+        stand_in=stand_in(network),
+        parts=parts,
+        text=typed,
+        words=weigh_words(trials, typed, slopes.text) if has_text else [],
+        regions=regions,
+        regions_effect=regions_effect,
+        faces=find_faces(picture, sources=model.config.sources) if "face" in read else [],
+        cues=unusual_cues(network, post, read) if network.head.standardised else [],
+        fusion=_fusion(network, post) if has_text and has_image else None,
+        picture=pixels,
+    )
+
+
+def _predict(model: "Model", text: Any, image: Any) -> tuple[tuple[Side, Side], dict[str, Any]]:
+    """The steps of `Model.predict`, keeping the features so that they are computed once."""
+    asked = [text is not None or image is None, image is not None or text is None]
+    [sides] = model._posts([text], [image])[1]
+    table = model._table(model._probabilities([sides]), [model._status(sides, asked)], None)
+    [row] = table.to_dict("records")
+    return sides, {name: None if pd.isna(value) else value for name, value in row.items()}
+
+
+# cuDNN takes an LSTM's gradient only in training.
+@torch.backends.cudnn.flags(enabled=False)
+@torch.inference_mode(False)
+@torch.enable_grad()
+def _slopes(network: Network, post: Batch, number: int) -> Batch:
+    """The gradient of a class's probability in each cue and token. Zero for what is not read."""
+    inputs = [t.float().clone().requires_grad_() for side in post for t in (side.cues, side.tokens)]
+
+    def as_batch(tensors: Any) -> Batch:
+        pairs = zip(post, tensors[::2], tensors[1::2], strict=True)
+        return Batch(*(Modality(cues, tokens, side.mask.clone()) for side, cues, tokens in pairs))
+
+    probability = network(as_batch(inputs))[0, 0, number]
+    if not probability.requires_grad:
+        return as_batch([torch.zeros_like(tensor) for tensor in inputs])
+    return as_batch(torch.autograd.grad(probability, inputs, materialize_grads=True))
+
+
+@torch.no_grad()
+def _fusion(network: Network, post: Batch) -> Fusion | None:
+    states = network.head.trace(network.scale(post)).get("dc2f_states")
+    if states is None:
+        return None
+    text, image, balanced = (int((states == state.value).sum()) for state in HeadState)
+    leader = None if text == image else "text" if text > image else "image"
+    return Fusion(text, image, balanced, leader)

@@ -1,0 +1,71 @@
+"""Weigh the cells of a grid over the picture, and check the heaviest by blanking them."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from cogsent_models.explanation.explanation import Box, Region
+
+if TYPE_CHECKING:
+    from cogsent_models.encoders.image import ImageEncoder
+
+GRID, CHOSEN = 7, 7
+_ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
+
+
+def weigh_regions(encoder: "ImageEncoder", pixels: np.ndarray, slope: Tensor) -> list[Region]:
+    """`slope` is the gradient of the predicted class's probability in the picture's tokens."""
+    if not slope.any() or not hasattr(encoder, "patches"):
+        return []
+    with torch.no_grad():
+        hidden = encoder.patches(torch.from_numpy(encoder.resize(pixels)).to(slope.device))
+    weights = _weights(encoder, hidden, slope).flatten()
+    chosen = weights.topk(CHOSEN).indices.tolist()
+    return [
+        Region(
+            (column / GRID, row / GRID, (column + 1) / GRID, (row + 1) / GRID),
+            f"{_third(_ROWS, row)} {_third(_COLUMNS, column)}".replace("middle centre", "centre"),
+            round(weight, 4),
+            number in chosen and weight > 0,
+        )
+        for number, ((row, column), weight) in enumerate(
+            zip(product(range(GRID), repeat=2), weights.tolist(), strict=True)
+        )
+    ]
+
+
+def blanked(pixels: np.ndarray, boxes: Iterable[Box]) -> np.ndarray:
+    """A copy with the boxes filled with the picture's mean colour."""
+    copy, colour = pixels.copy(), pixels[::4, ::4].mean((0, 1))
+    for box in boxes:
+        left, top, right, bottom = np.multiply(box, pixels.shape[1::-1] * 2).round().astype(int)
+        copy[top:bottom, left:right] = colour
+    return copy
+
+
+@torch.inference_mode(False)
+@torch.enable_grad()
+def _weights(encoder: "ImageEncoder", hidden: Tensor, slope: Tensor) -> Tensor:
+    """(GRID, GRID), from -1 to 1: how far each cell's patches lie along the gradient.
+
+    Two maps count alike. In one each patch has its own gradient. In the other all share the
+    whole gradient, as in Grad-CAM, which also serves encoders that pool by a class token.
+    """
+    hidden = hidden.float().clone().requires_grad_()
+    (gradient,) = torch.autograd.grad(encoder.pool(hidden), hidden, slope)
+    patches, own = encoder.patch_grid(hidden.detach()), encoder.patch_grid(gradient)
+    whole = gradient.sum(1)[..., None, None] if gradient.ndim == 3 else own.sum((2, 3), True)
+    patches = patches - patches.mean((2, 3), True)
+    maps = torch.cat([(patches * along).sum(1) for along in (own, whole)])
+    maps = F.normalize(maps.flatten(1), eps=1e-30).view_as(maps).sum(0)
+    cells = F.adaptive_avg_pool2d(maps[None], GRID)[0]
+    return cells / cells.abs().max().clamp(min=1e-30)
+
+
+def _third(names: tuple[str, ...], cell: int) -> str:
+    return names[int(3 * (cell + 0.5) / GRID)]
