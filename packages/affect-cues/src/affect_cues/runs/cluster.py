@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     workers: int
     cpus: int
     gpus: int
+    memory: int
 
 
 def check(address: str) -> None:
@@ -48,29 +49,38 @@ def check(address: str) -> None:
 
 
 @contextmanager
+def keeping_to_itself() -> Iterator[None]:
+    """Ray nodes that start in this block listen on loopback alone, and contact nobody."""
+    # Ray Data makes Ray's core print a false alarm about the arguments of every pool of workers.
+    level = os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")
+    with (
+        patch.dict(os.environ, SETTINGS, RAY_BACKEND_LOG_LEVEL=level),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if Ray was imported before
+        # Even with the dashboard and usage statistics off, this process would probe the metadata
+        # servers of three clouds. No setting stops that, and we need nothing else of it.
+        patch("ray._private.services.start_api_server", return_value=("", None)),
+    ):
+        yield
+
+
+@contextmanager
 def connect(address: str) -> Iterator[None]:
-    with patch.dict(os.environ, SETTINGS):
+    with keeping_to_itself():
         import ray
 
-        # Without TPUs, Ray does not ask Google's metadata server about them.
+        # With no TPUs, Ray does not ask Google's metadata server about them.
         own = {"num_cpus": thread_count(), "resources": {"TPU": 0}, "include_dashboard": False}
         try:
-            with (
-                patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if read earlier
-                # Even with the dashboard and usage statistics off, this process would probe the
-                # metadata servers of three clouds. No setting stops that, and we need none of it.
-                patch("ray._private.services.start_api_server", return_value=("", None)),
-            ):
-                ray.init(
-                    address,
-                    logging_level=logging.ERROR,
-                    log_to_driver=False,
-                    **(own if address == "local" else {}),
-                )
+            ray.init(
+                address,
+                logging_level=logging.ERROR,
+                log_to_driver=False,
+                **(own if address == "local" else {}),
+            )
         except (ConnectionError, RuntimeError) as error:
             raise InputError(
-                f"Cannot use the Ray cluster {address!r}: {error.__cause__ or error} Run the "
-                "command on one of its nodes, with the same versions of Python and Ray."
+                f"Cannot use the Ray cluster {address!r}. Run the command on one of its nodes, "
+                f"with its versions of Python and Ray. Ray says: {error.__cause__ or error}"
             ) from error
         try:
             yield
@@ -81,10 +91,12 @@ def connect(address: str) -> Iterator[None]:
 def plan(job: Job, nodes: Sequence[Mapping[str, float]]) -> Plan:
     """A worker for each GPU, with its share of the cores. Without GPUs, as many as fit."""
     with_gpus = [node for node in nodes if job.gpu and node.get("GPU", 0) >= 1]
+    usable = with_gpus or [node for node in nodes if node.get("CPU", 0) >= 1]
+    # Ray would wait for ever to place a worker that is larger than every node.
+    memory = min(job.memory, max((int(node["memory"]) for node in usable), default=job.memory))
     if with_gpus:
-        cpus = min(int(node.get("CPU", 0) // node["GPU"]) for node in with_gpus)
-        return Plan(sum(int(node["GPU"]) for node in with_gpus), cpus, 1)
-    with_cpus = [node for node in nodes if node.get("CPU", 0) >= 1]
-    cpus = min([job.cpus, *(int(node["CPU"]) for node in with_cpus)])
-    room = (min(node["CPU"] // cpus, node["memory"] // job.memory) for node in with_cpus)
-    return Plan(max(int(sum(room)), 1), cpus, 0)
+        cpus = min(int(node.get("CPU", 0) // node["GPU"]) for node in usable)
+        return Plan(sum(int(node["GPU"]) for node in usable), cpus, 1, memory)
+    cpus = min([job.cpus, *(int(node["CPU"]) for node in usable)])
+    room = sum(int(min(node["CPU"] // cpus, node["memory"] // memory)) for node in usable)
+    return Plan(max(room, 1), cpus, 0, memory)

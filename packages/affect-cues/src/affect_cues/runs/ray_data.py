@@ -6,6 +6,7 @@ Only the command's own process writes, so a worker may die or repeat a chunk and
 import json
 import logging
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ import numpy as np
 import pandas as pd
 import ray
 import ray.data
+from ray.data.exceptions import ExecutionTimeoutError
+from ray.exceptions import RayError
 from tqdm import tqdm
 
 from ..errors import InputError
@@ -25,7 +28,6 @@ from .checkpoints import CHUNK_SIZE, Checkpoints
 from .job import Job
 
 WORKERS_PER_READER = 16
-RETRIES = 5  # of a chunk whose worker dies. Ray's default would retry a fatal one for ever.
 
 Batch = dict[str, Any]
 
@@ -61,8 +63,7 @@ def compute_all(
             ),
             num_cpus=plan.cpus,
             num_gpus=plan.gpus,
-            memory=job.memory,
-            max_task_retries=RETRIES,
+            memory=plan.memory,
         )
     )
     try:
@@ -71,8 +72,8 @@ def compute_all(
                 if encoded:
                     checkpoints.save(saved.folder / name, encoded)
                 bar.update(int(size))
-    except ray.exceptions.RayError as error:
-        raise InputError(f"A Ray worker failed: {_first_cause(error)}") from error
+    except (RayError, ExecutionTimeoutError) as error:
+        raise InputError(f"The run failed on Ray: {_cause(error)}") from error
 
 
 def _configure() -> None:
@@ -84,9 +85,10 @@ def _configure() -> None:
             handler.setLevel(logging.CRITICAL)
 
 
-def _first_cause(error: BaseException) -> str:
-    lines = str(error).strip().splitlines()
-    return " ".join(lines[-1:])
+def _cause(error: Exception) -> str:
+    """Ray's message, or our own where a worker raised one, which Ray wraps in tracebacks."""
+    ours = re.search(r"InputError: (.*)", str(error))
+    return ours[1] if ours else str(error)
 
 
 def _read(batch: Batch, pieces: Sequence[Piece]) -> Iterator[Batch]:
@@ -111,7 +113,7 @@ class _Worker:
         directory: Path,
         threads: int,
     ) -> None:
-        os.environ["OMP_NUM_THREADS"] = str(threads)
+        os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
         with suppress(OSError):
             os.chdir(directory)  # where the relative paths among the options start
         self.job, self.saved = start(), saved
