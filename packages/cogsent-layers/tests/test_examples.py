@@ -4,7 +4,7 @@ import runpy
 from pathlib import Path
 
 import pytest
-from cogsent_layers import cue_tokens, dc2f, emotion_lstm, igcr
+from cogsent_layers import cue_tokens, dc2f, emotion_lstm, igcr, purification, rotary, wavelets
 
 PACKAGE = Path(__file__).parents[1]
 
@@ -26,7 +26,9 @@ def test_readme():
     assert names["fused"].shape == (4, 256)
 
 
-@pytest.mark.parametrize("module", [cue_tokens, dc2f, emotion_lstm, igcr])
+@pytest.mark.parametrize(
+    "module", [cue_tokens, dc2f, emotion_lstm, igcr, purification, rotary, wavelets]
+)
 def test_docstrings(module):
     failed, attempted = doctest.testmod(module)
     assert attempted

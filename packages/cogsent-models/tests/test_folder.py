@@ -75,6 +75,11 @@ def test_a_cut_file_is_refused(copy, name):
         load(copy)
 
 
+def test_the_split_is_not_needed_to_load(copy, model):
+    (copy / "split.csv").write_text("")
+    assert load(copy).config == model.config
+
+
 def test_what_is_no_model_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"no config\.json"):
         load(tmp_path)

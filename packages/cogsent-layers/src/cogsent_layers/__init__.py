@@ -4,6 +4,9 @@ from cogsent_layers.cue_tokens import CueTokens
 from cogsent_layers.dc2f import DC2F, DC2FDetails, DC2FMode, HeadState, anneal
 from cogsent_layers.emotion_lstm import EmotionLSTM
 from cogsent_layers.igcr import IGCR, IGCRDetails, IGCRMode
+from cogsent_layers.purification import TextPurification
+from cogsent_layers.rotary import RotaryCrossAttention
+from cogsent_layers.wavelets import FrequencyDecoupling, Wavelet
 
 __all__ = [
     "DC2F",
@@ -12,8 +15,12 @@ __all__ = [
     "DC2FDetails",
     "DC2FMode",
     "EmotionLSTM",
+    "FrequencyDecoupling",
     "HeadState",
     "IGCRDetails",
     "IGCRMode",
+    "RotaryCrossAttention",
+    "TextPurification",
+    "Wavelet",
     "anneal",
 ]

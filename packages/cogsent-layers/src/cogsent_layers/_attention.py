@@ -1,5 +1,6 @@
 """Multi-head attention that is fused unless its weights are asked for."""
 
+import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
@@ -12,6 +13,7 @@ class Attention(nn.Module):
 
     `nn.MultiheadAttention` is not used, as it gives NaN for a wholly padded row when weights are
     asked for. The weights get no dropout, which the fused CPU kernel does not support.
+    With `places`, (B, Q) and (B, L), queries and keys get rotary positions.
     """
 
     def __init__(self, dim: int, heads: int, factory: Factory) -> None:
@@ -23,12 +25,19 @@ class Attention(nn.Module):
         self.output = nn.Linear(dim, dim, **factory)
 
     def forward(
-        self, queries: Tensor, tokens: Tensor, mask: Tensor | None, need_weights: bool = False
+        self,
+        queries: Tensor,
+        tokens: Tensor,
+        mask: Tensor | None,
+        need_weights: bool = False,
+        places: tuple[Tensor, Tensor] | None = None,
     ) -> tuple[Tensor, Tensor | None]:
         query, key, value = (
             projected.unflatten(-1, (self.heads, -1)).transpose(1, 2)
             for projected in (self.query(queries), self.key(tokens), self.value(tokens))
         )
+        if places is not None:
+            query, key = _rotate(query, places[0]), _rotate(key, places[1])
         if mask is not None:
             mask = mask[:, None, None, :]
         if need_weights:
@@ -41,3 +50,13 @@ class Attention(nn.Module):
                 mask = mask | ~mask.any(-1, keepdim=True)
             read = F.scaled_dot_product_attention(query, key, value, attn_mask=mask)
         return self.output(read.transpose(1, 2).flatten(2)), weights
+
+
+def _rotate(vectors: Tensor, places: Tensor) -> Tensor:
+    """Turn (B, H, L, d). Feature k pairs with k + d/2, and turns by place / 10000^(2k/d)."""
+    half, exact = vectors.shape[-1] // 2, torch.promote_types(vectors.dtype, torch.float32)
+    speeds = 10_000 ** (-torch.arange(half, device=vectors.device, dtype=exact) / half)
+    angles = places[:, None, :, None] * speeds
+    cos, sin = angles.cos().to(vectors.dtype), angles.sin().to(vectors.dtype)
+    first, second = vectors.chunk(2, dim=-1)
+    return torch.cat([first * cos - second * sin, first * sin + second * cos], dim=-1)

@@ -10,11 +10,14 @@ from .networks.head import Head as Head
 from .networks.head import Settings as Settings
 from .networks.head import Shapes as Shapes
 from .networks.head import mean_token as mean_token
+from .networks.registry import model_class as model_class
 from .networks.registry import model_names as model_names
 from .networks.registry import register_model as register_model
 from .posts import LabelledPosts as LabelledPosts
 from .recipes import RECIPES as RECIPES
 from .recipes import Recipe as Recipe
+from .recipes import model_settings as model_settings
+from .report.write import write_report as write_report
 from .training.split import duplicate_groups as duplicate_groups
 from .training.split import hold_out as hold_out
 from .training.train import train as train

@@ -18,12 +18,13 @@ def conflicts(
     Classes are opposite if there are only two, or if their names are negative and positive, in
     words or as numbers. Where no two classes are, the answer is blank.
     """
-    signs = [-1, 1] if len(classes) == 2 else [_sign(name) for name in classes]
+    signs = [-1, 1] if len(classes) == 2 else [polarity(name) for name in classes]
     sign = np.array([*signs, 0])
     unknown = not {-1, 1} <= set(signs)
     return pd.arrays.BooleanArray(sign[text] * sign[image] < 0, np.full(len(text), unknown))
 
 
-def _sign(name: str) -> int:
+def polarity(name: str) -> int:
+    """-1 for the name of a negative class, 1 for a positive one, and else 0."""
     words = name.replace("_", " ")
     return -1 if NEGATIVE.search(words) else int(bool(POSITIVE.search(words)))

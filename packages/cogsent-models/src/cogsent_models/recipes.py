@@ -1,8 +1,13 @@
 """The two ways to train. They drive the same classes and the same loop."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from affect_cues import InputError
+from pydantic_core import to_jsonable_python
+
+from cogsent_models.networks.registry import checked_settings
 from cogsent_models.training.schedule import Schedule
 
 
@@ -56,3 +61,16 @@ PAPER = Recipe(
 )
 
 RECIPES = {recipe.name: recipe for recipe in (DEFAULT, PAPER)}
+
+
+def find_recipe(recipe: str | Recipe) -> Recipe:
+    if isinstance(recipe, str) and recipe not in RECIPES:
+        raise InputError(f"Unknown recipe {recipe!r}. Choose {' or '.join(RECIPES)}.")
+    return RECIPES[recipe] if isinstance(recipe, str) else recipe
+
+
+def model_settings(
+    model: str, recipe: str | Recipe = DEFAULT, settings: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """All the settings that `train` would give the model, as JSON has them."""
+    return to_jsonable_python(checked_settings(model, settings or {}, find_recipe(recipe).settings))

@@ -1,5 +1,5 @@
 """The networks that turn cues and encoder tokens into classes. Importing one registers it."""
 
-from cogsent_models.networks import cogsent
+from . import baselines, cogsent
 
-__all__ = ["cogsent"]
+__all__ = ["baselines", "cogsent"]

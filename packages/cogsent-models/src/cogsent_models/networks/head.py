@@ -1,6 +1,6 @@
 """What every model in the registry is: a head on the cues and the encoders' tokens."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -14,7 +14,7 @@ from cogsent_models.batches import Batch
 SideName = Literal["text", "image"]
 SIDES: tuple[SideName, ...] = ("text", "image")
 Labelled = Iterable[tuple[Batch, Tensor]]
-"""Scaled batches, each with its posts' (B,) class numbers. It can be read once."""
+"""Scaled batches, each with its posts' (B,) class numbers. They can be read once."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,10 @@ class Head(nn.Module):
         return tuple(cls.encoders) if cls.own_encoders else SIDES
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
-        """Fit whatever takes no gradient, once, before the loop trains the rest."""
+        """Fit whatever takes no gradient, once, before the loop trains the rest.
+
+        The training posts come in random order.
+        """
 
     def loss(self, batch: Batch, targets: Tensor) -> Tensor:
         """(B,) for (B, 3, classes) targets, which may be soft, and are zero for a missing side."""
@@ -93,6 +96,13 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     if logs.ndim == 2:
         return -(targets[:, 0] * logs).sum(1)
     return -(targets * logs).sum((1, 2))
+
+
+def first_posts(batches: Iterator[tuple[Batch, Tensor]], count: int) -> Labelled:
+    """Whole batches until they hold `count` posts. The rest stay in `batches`."""
+    while count > 0 and (pair := next(batches, None)):
+        count -= len(pair[1])
+        yield pair
 
 
 def mean_token(tokens: Tensor, mask: Tensor) -> Tensor:

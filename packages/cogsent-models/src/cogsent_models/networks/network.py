@@ -12,7 +12,7 @@ from cogsent_models.networks.blend import Blend
 from cogsent_models.networks.cogsent import CogSent
 from cogsent_models.networks.head import Shapes
 from cogsent_models.networks.probes import Probes, pooled, pooled_widths
-from cogsent_models.networks.registry import head_class, model_settings
+from cogsent_models.networks.registry import checked_settings, model_class
 from cogsent_models.networks.scaling import Scaler
 
 
@@ -38,11 +38,11 @@ class Network(nn.Module):
     def __init__(self, config: NetworkConfig, classes: tuple[str, ...]) -> None:
         super().__init__()
         shapes = Shapes(config.text_width, config.image_shape[1], classes)
-        settings = model_settings(config.model, config.settings)
+        settings = checked_settings(config.model, config.settings)
         self.classes = len(classes)
         self.text_scaler = Scaler(len(TEXT_COLUMNS), (config.text_width,))
         self.image_scaler = Scaler(len(IMAGE_COLUMNS), config.image_shape)
-        self.head = head_class(config.model)(settings, shapes)
+        self.head = model_class(config.model)(settings, shapes)
         self.cue_groups = self.head.cue_groups
         self.probes = None
         if isinstance(self.head, CogSent) and settings.probes:

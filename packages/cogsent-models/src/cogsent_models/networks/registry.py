@@ -37,8 +37,8 @@ def model_names() -> list[str]:
     return sorted({*_heads, *entry_points(group=GROUP).names})
 
 
-def head_class(name: str) -> type[Head]:
-    """Only the package that offers `name` is imported, so a broken one harms no other model."""
+def model_class(name: str) -> type[Head]:
+    """The class registered as `name`. Of other packages, only one that offers it is imported."""
     if name not in _heads:
         for point in entry_points(group=GROUP, name=name):
             try:
@@ -53,9 +53,9 @@ def head_class(name: str) -> type[Head]:
     return _heads[name]
 
 
-def model_settings(name: str, given: Mapping[str, Any], usual: Mapping[str, Any] = {}) -> Any:
+def checked_settings(name: str, given: Mapping[str, Any], usual: Mapping[str, Any] = {}) -> Any:
     """A model's checked settings: those `given`, else the `usual` ones, else its defaults."""
-    kind = head_class(name).settings_class
+    kind = model_class(name).settings_class
     known = [field.name for field in fields(kind)]
     for key in given:
         if key not in known:

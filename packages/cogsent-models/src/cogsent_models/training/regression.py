@@ -46,7 +46,7 @@ def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) ->
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             regression.set_params(C=strength / spread).fit(train, labels[~held].numpy())
         # scikit-learn has no row for a class that it did not see, nor for the first of two.
-        weight, bias = torch.zeros_like(layer.weight), torch.full_like(layer.bias, -10.0)
+        weight, bias = torch.zeros(layer.weight.shape), torch.full(layer.bias.shape, -10.0)
         bias[regression.classes_] = 0
         rows = regression.classes_[-len(regression.coef_) :]
         weight[rows] = torch.from_numpy(regression.coef_).float()

@@ -16,8 +16,8 @@ from cogsent_models.encoders.image import ImageConfig
 from cogsent_models.encoders.text import TextConfig
 from cogsent_models.folder import Place
 from cogsent_models.networks.head import SideName
-from cogsent_models.networks.registry import head_class, model_settings
-from cogsent_models.recipes import DEFAULT, RECIPES, Recipe
+from cogsent_models.networks.registry import checked_settings, model_class
+from cogsent_models.recipes import DEFAULT, Recipe, find_recipe
 
 ADAPTERS = Path(__file__).parents[1] / "pretrained" / "adapters"
 """Low-rank updates tuned on other texts, each named by the digest of its encoder's weights."""
@@ -35,11 +35,11 @@ class Start:
     classes: tuple[str, ...] = ()
 
     def reads(self) -> tuple[SideName, ...]:
-        return head_class(self.model).reads(self.settings)
+        return model_class(self.model).reads(self.settings)
 
     def tunes(self) -> list[SideName]:
         """The sides whose encoder trains."""
-        tuned = head_class(self.model).tunes if self.recipe.tune_encoders else ()
+        tuned = model_class(self.model).tunes if self.recipe.tune_encoders else ()
         return [side for side in self.reads() if side in tuned]
 
     def inherited(self, classes: list[str]) -> dict[str, Tensor]:
@@ -65,10 +65,7 @@ def find_start(
     image_encoder: Place,
     sources: Sources | None,
 ) -> Start:
-    if isinstance(recipe, str):
-        if recipe not in RECIPES:
-            raise InputError(f"Unknown recipe {recipe!r}. Choose {' or '.join(RECIPES)}.")
-        recipe = RECIPES[recipe]
+    recipe = None if recipe is None else find_recipe(recipe)
     if start is None:
         model, recipe, sources = model or "cogsent", recipe or DEFAULT, sources or Sources()
         return _fresh(model, settings, recipe, text_encoder, image_encoder, sources)
@@ -76,8 +73,8 @@ def find_start(
     config, own, network = saved.config, saved.config.training.recipe, saved.config.network
     if recipe and (recipe.name, recipe.settings) != (own.name, own.settings):
         raise InputError(f"{start} was trained by the recipe {own.name!r}. Keep to that one.")
-    kept = model_settings(network.model, network.settings)
-    if model not in (None, network.model) or kept != model_settings(
+    kept = checked_settings(network.model, network.settings)
+    if model not in (None, network.model) or kept != checked_settings(
         network.model, settings, network.settings
     ):
         raise InputError(
@@ -105,7 +102,7 @@ def _fresh(
     image_encoder: Place,
     sources: Sources,
 ) -> Start:
-    head, checked = head_class(model), model_settings(model, settings, recipe.settings)
+    head, checked = model_class(model), checked_settings(model, settings, recipe.settings)
     own = head.encoders if head.own_encoders or recipe.tune_encoders else {}
     text = Checkpoint(str(text_encoder or own.get("text", recipe.text_encoder))).pinned()
     image = Checkpoint(str(image_encoder or own.get("image", recipe.image_encoder))).pinned()

@@ -1,0 +1,5 @@
+"""The models that CogSent is compared with. Importing one registers it."""
+
+from . import cignn, clmlf, mdse, mlfc, senticlip, simple, single, sma, wavelet
+
+__all__ = ["cignn", "clmlf", "mdse", "mlfc", "senticlip", "simple", "single", "sma", "wavelet"]
