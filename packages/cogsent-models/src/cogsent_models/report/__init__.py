@@ -1,0 +1,1 @@
+"""`cogsent report`: one offline page about a table of posts."""

@@ -1,0 +1,108 @@
+"""The posts that a report shows, each with a thumbnail and an explanation."""
+
+import logging
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+import pandas as pd
+from affect_cues import InputError, Posts, read_picture
+from markupsafe import Markup
+from PIL import Image
+from tqdm import tqdm
+
+from cogsent_models.model import Model
+from cogsent_models.report.posts import RESCORE, ReportPosts
+
+MAX_EXAMPLES, MAX_CLASSES = 25, 4
+PICTURE_SIZE = 360
+TOLERANCE = 0.03  # in any class's probability; hardware alone moves it a little
+SIDES = ["text_sentiment", "image_sentiment"]
+SIDE_GONE = "Not explained: the text or the picture is not there as it was when it was scored."
+DIFFERS = "Not explained: the model now scores this post differently than the table says."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Example:
+    row: int
+    text: str
+    result: dict[str, Any]
+    """With None for what is blank."""
+    thumbnail: str | None
+    explanation: Markup | None
+    caveat: str | None
+    """Why there is no explanation."""
+
+
+def galleries(
+    given: ReportPosts, results: pd.DataFrame, model: Model, size: int, progress: bool
+) -> dict[str, list[Example]]:
+    """Up to `size` posts under each heading. A post that was repeated shows once."""
+    posts = given.posts
+    contents = pd.DataFrame({"text": posts.texts, "image": posts.images})
+    distinct = results[~contents.duplicated() & results["prediction"].notna()]
+    chosen = {
+        heading: ranked.index[:size].tolist()
+        for heading, ranked in _rankings(distinct, model.classes)
+    }
+    numbers = sorted({number for own in chosen.values() for number in own})
+    caveats = _caveats(results.loc[numbers], given.score(model, numbers), model.classes)
+    examples = {
+        number: _example(posts, number, results, model, caveats.get(number))
+        for number in tqdm(numbers, "Explaining", unit="post", disable=not (progress and numbers))
+    }
+    return {heading: [examples[n] for n in own] for heading, own in chosen.items() if own}
+
+
+def _rankings(results: pd.DataFrame, classes: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    surest = results.sort_values("confidence", ascending=False, kind="stable")
+    poles = [name for name in ("positive", "negative") if name in classes]
+    others = [name for name in surest["prediction"].value_counts().index if name != "neutral"]
+    for name in list(dict.fromkeys(poles + others))[:MAX_CLASSES]:
+        heading = f"Most {name}" if name in poles else f"Most clearly “{name}”"
+        yield heading, surest[surest["prediction"] == name]
+    yield "Least certain", surest[::-1]
+    yield "Text and picture in conflict", surest[surest["conflict"].fillna(False)]
+
+
+def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, classes: Sequence[str]) -> dict[int, str]:
+    """The posts for which the model would explain another answer than the one that is shown."""
+    names = [f"p_{name}" for name in classes]
+    whole = (saved[SIDES].isna() == fresh[SIDES].isna()).all(axis=1)
+    moved = whole & ((saved[names] - fresh[names]).abs().max(axis=1) > TOLERANCE)
+    if moved.sum() > whole.sum() / 4:
+        raise InputError(
+            f"The table's results are not this model's: it scores {moved.sum()} of {whole.sum()} "
+            f"posts differently, so it cannot explain them. {RESCORE}"
+        )
+    flipped = saved["prediction"].fillna("") != fresh["prediction"].fillna("")
+    caveats = dict.fromkeys(saved.index[moved | flipped], DIFFERS)
+    caveats |= dict.fromkeys(saved.index[~whole], SIDE_GONE)
+    if caveats:
+        log.warning(
+            f"{len(caveats)} of the {len(saved)} posts shown are not explained, as they no longer "
+            "get the results that the table has. --rescore scores all posts again."
+        )
+    return caveats
+
+
+def _example(
+    posts: Posts, number: int, results: pd.DataFrame, model: Model, caveat: str | None
+) -> Example:
+    text, image = posts.texts[number], posts.images[number]
+    result = {key: None if pd.isna(cell) else cell for key, cell in results.loc[number].items()}
+    why = None if caveat else Markup(model.explain(text, image).to_html(picture_size=PICTURE_SIZE))
+    return Example(posts.rows[number], text, result, _thumbnail(image), why, caveat)
+
+
+def _thumbnail(source: str | None) -> str | None:
+    if (pixels := read_picture(source).pixels) is None:
+        return None
+    image, file = Image.fromarray(pixels), BytesIO()
+    image.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
+    image.save(file, "JPEG", quality=70)
+    return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

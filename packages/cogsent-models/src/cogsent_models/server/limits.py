@@ -1,0 +1,19 @@
+"""How much the server takes on."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    megabytes: int = 500
+    """Of one request's body, and of a table once unpacked. All open requests may hold twice it."""
+    megapixels: int = 120
+    """Of one picture."""
+    posts: int = 10_000
+    """In one request."""
+    queue: int = 64
+    """Requests that are being uploaded, waiting or being scored."""
+
+    @property
+    def bytes(self) -> int:
+        return self.megabytes * 10**6

@@ -1,0 +1,72 @@
+"""The one thread that runs the model. Posts that wait while it works form its next batch."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import pandas as pd
+from PIL import Image
+
+from cogsent_models.model import Model
+
+BATCH_SIZE = 32
+
+Result = TypeVar("Result")
+
+
+@dataclass
+class _Job:
+    texts: list[Any] | None
+    images: list[Any] | None
+    answer: Future[pd.DataFrame] = field(default_factory=Future)
+
+    @property
+    def size(self) -> int:
+        return len(self.texts or self.images or [])
+
+
+class Worker:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._thread = ThreadPoolExecutor(1, "model")
+        self._waiting: deque[_Job] = deque()
+        # The encoders load on first use, and a fault in that should stop the server's start.
+        self._thread.submit(model.predict, ["hello"], [Image.new("RGB", (64, 64))]).result()
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """Do other work that uses the model, in its turn."""
+        return await asyncio.wrap_future(self._thread.submit(work))
+
+    async def predict(self, texts: list[Any] | None, images: list[Any] | None) -> pd.DataFrame:
+        """`Model.predict` for up to `BATCH_SIZE` posts."""
+        job = _Job(texts, images)
+        self._waiting.append(job)
+        self._thread.submit(self._score_waiting)
+        return await asyncio.wrap_future(job.answer)
+
+    def _score_waiting(self) -> None:
+        # A side that was not sent gets no note in the status, so only like jobs share a call.
+        alike, room = defaultdict(list), BATCH_SIZE
+        while self._waiting and self._waiting[0].size <= room:
+            job = self._waiting.popleft()
+            if job.answer.set_running_or_notify_cancel():
+                alike[job.texts is None, job.images is None].append(job)
+                room -= job.size
+        for jobs in alike.values():
+            self._score(jobs)
+
+    def _score(self, jobs: list[_Job]) -> None:
+        texts = [text for job in jobs for text in job.texts or []]
+        images = [image for job in jobs for image in job.images or []]
+        try:
+            results = self.model.predict(texts or None, images or None)
+        except Exception as error:  # each request raises it, and none is left waiting
+            for job in jobs:
+                job.answer.set_exception(error)
+            return
+        for job in jobs:
+            own, results = results.iloc[: job.size], results.iloc[job.size :]
+            job.answer.set_result(own)

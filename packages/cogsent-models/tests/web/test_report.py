@@ -1,0 +1,169 @@
+from copy import copy
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from affect_cues import InputError, TableWriter
+from click.testing import CliRunner
+from cogsent_models import write_report
+from cogsent_models.cli import main
+from cogsent_models.report import figures
+from sklearn.calibration import calibration_curve
+
+CLASSES = ["negative", "positive"]
+
+
+@pytest.fixture(scope="module")
+def table(unseen):
+    return pd.DataFrame({"text": unseen.texts, "image": unseen.images, "label": unseen.labels})
+
+
+@pytest.fixture(scope="module")
+def results(model, table):
+    return model.predict(table["text"], table["image"])
+
+
+@pytest.fixture
+def report(model, tmp_path):
+    """Gives the page for a table, and for results beside it."""
+
+    def make(table, results=None, extension="csv", **options):
+        posts, page = tmp_path / f"posts.{extension}", tmp_path / "report.html"
+        with TableWriter(posts) as writer:
+            writer.write(table, table[[]] if results is None else results)
+        write_report(posts, page, **{"model": model, "examples": 1} | options)
+        return page.read_text("utf-8")
+
+    return make
+
+
+def without_footer(page):
+    return page.partition("<footer")[0]
+
+
+@pytest.mark.parametrize("extension", ["csv", "jsonl", "parquet", "xlsx"])
+def test_saved_results_give_the_same_page_and_only_the_shown_posts_are_scored(
+    report, model, table, extension
+):
+    table = pd.concat([table, pd.DataFrame({"text": [""], "image": ["gone.png"]})])
+    table = table.reset_index(drop=True)
+    results, counting, scored = model.predict(table["text"], table["image"]), copy(model), set()
+    counting.predict = lambda texts, images, **kw: (
+        scored.update(texts) or model.predict(texts, images, **kw)
+    )
+    reused = report(table, results, extension, model=counting)
+    assert 3 <= len(scored) <= 4
+    assert without_footer(reused) == without_footer(report(table, None, extension))
+    assert "leave out 1 post with nothing to read" in reused and "gone.png" in reused
+
+
+def test_another_models_results_are_refused(report, with_classes, table, results, tmp_path):
+    (tmp_path / "report.html").write_text("the old report")
+    other = with_classes("positive", "neutral", "negative").predict(table["text"], table["image"])
+    with pytest.raises(InputError, match=r"not this model's.*--model.*--rescore"):
+        report(table, other)
+    with pytest.raises(InputError, match="not for this model's classes"):
+        report(table, results, model=with_classes("a", "b", "c"), label_column="")
+    with pytest.raises(InputError, match="row 4 were changed"):
+        report(table, results.assign(prediction=results["prediction"].mask(table.index == 2, "x")))
+    assert (tmp_path / "report.html").read_text() == "the old report"
+    assert {path.name for path in tmp_path.iterdir()} == {"posts.csv", "report.html"}
+    assert report(table, other, rescore=True) == report(table)
+
+
+def test_a_post_that_changed_since_is_shown_without_an_explanation(report, table, results, caplog):
+    surest, least = results["p_positive"].idxmax(), results["p_positive"].idxmin()
+    gone = table.assign(image=table["image"].mask(table.index == surest, "gone.png"))
+    assert "not there as it was" in report(gone, results)
+    assert "not explained" in caplog.text
+    changed = table.copy()
+    changed.loc[surest, ["text", "image"]] = ["awful", table["image"][least]]
+    assert "now scores this post differently" in report(changed, results, examples=2)
+
+
+def test_the_page_stays_small_for_many_posts_groups_and_a_huge_text(report, model, table):
+    table = table.assign(text=table["text"].mask(table.index == 2, "love <3 " * 100_000))
+    rows = np.r_[2, np.zeros(5000, int)]
+    many = table.iloc[rows].assign(user=range(len(rows)), day=1_700_000_000 + 10**5 * rows.cumsum())
+    results = model.predict(table["text"], table["image"]).iloc[rows].assign(status="a note")
+    page = report(many, results, group_columns="user", time_column="day", examples=6)
+    assert len(page) < 200_000 and "4,976 others" in page
+    assert page.count("<article") == 4  # two distinct posts, each among the surest and the least
+
+
+def test_the_command_names_the_cause_and_the_fix(saved, table, tmp_path):
+    posts, page = tmp_path / "posts.csv", tmp_path / "report.html"
+    table.assign(day="03/04/2024", topic="cats").to_csv(posts, index=False)
+
+    def run(*options, output=page):
+        arguments = ["report", posts, "-o", output, "--model", saved, "--examples", "0", *options]
+        return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+    for options, cause in [
+        (["--time-column", "day"], "--date-order dmy"),
+        (["--time-column", "topic"], "is a date, such as 'cats'"),
+        (["--group-column", "author"], "Choose one with --group-column"),
+        (["--label-column", "topic"], "Row 2 has the label 'cats'"),
+        (["--examples", "26"], "0 to 25"),
+    ]:
+        assert cause in run(*options).output
+    assert "must end in .html" in run(output=posts).output
+    (tmp_path / "link.html").hardlink_to(posts)
+    assert "is the input" in run(output=tmp_path / "link.html").output
+    assert not page.exists()
+    assert run("--time-column", "Day", "--date-order", "dmy", "--label-column", "").exit_code == 0
+    text = Path(page).read_text("utf-8")
+    assert "3 Apr 2024" in text and "Confusion" not in text
+
+
+def test_a_table_with_nothing_to_score_still_gets_a_report(report):
+    table = pd.DataFrame({"text": [" ", ""], "label": "positive", "day": "2024-01-01", "by": "x"})
+    assert "2 posts with nothing to read" in report(table, time_column="day", group_columns=["by"])
+
+
+def test_the_course_keeps_empty_days_and_counts_the_undated():
+    said = pd.Series(["positive", "negative", "positive", "positive", None])
+    times = pd.to_datetime(pd.Series(["2024-02-28", "2024-02-28", "2024-03-01", None, None]))
+    course = figures.course(said, times, CLASSES)
+    assert (course.period, course.undated) == ("day", 1)
+    assert [(bar.name, *bar.counts.values()) for bar in course.bars] == [
+        ("28 Feb 2024", 1, 1),
+        ("29 Feb 2024", 0, 0),
+        ("1 Mar 2024", 0, 1),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("last", "period", "bars"),
+    [
+        ("2024-01-01 05:00", "hour", 6),
+        ("2024-04-09 00:00", "day", 100),
+        ("2024-04-10 00:00", "week", 15),
+        ("2026-12-31 00:00", "month", 36),
+        ("2040-01-01 00:00", "year", 17),
+    ],
+)
+def test_the_period_fits_the_span(last, period, bars):
+    times = pd.to_datetime(pd.Series(["2024-01-01 00:00", last]))
+    course = figures.course(pd.Series(CLASSES), times, CLASSES)
+    assert (course.period, len(course.bars)) == (period, bars)
+
+
+def test_groups_ignore_case_and_put_blanks_last():
+    said = pd.Series(["positive"] * 5 + ["negative", None])
+    bars = figures.by_group(said, ["", " ", "", "fr", "UK", "uk ", "fr"], CLASSES)
+    counts = [(bar.name, *bar.counts.values()) for bar in bars]
+    assert counts == [("UK", 1, 1), ("fr", 0, 1), ("blank", 0, 3)]
+
+
+def test_calibration_agrees_with_scikit_learn():
+    random = np.random.default_rng(0)
+    share, truth = random.random(500), random.integers(-1, 2, 500)
+    results = pd.DataFrame({"prediction": "any", "p_negative": 1 - share, "p_positive": share})
+    bins = pd.DataFrame(figures.quality(truth, results, CLASSES).calibration)
+    share, truth = share[truth >= 0], truth[truth >= 0]
+    right, said = calibration_curve((share > 0.5) == truth, np.maximum(share, 1 - share), n_bins=10)
+    assert bins["accuracy"].tolist() == pytest.approx(right)
+    assert bins["confidence"].tolist() == pytest.approx(said)
+    assert bins["posts"].sum() == len(truth)
