@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 from affect_cues import InputError
-from cogsent_bench import folds, random_split, read_mvsa_single, read_split
+from cogsent_bench import Split, folds, random_split, read_mvsa_single, read_split
+from cogsent_models import LabelledPosts
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +53,19 @@ def test_folds_test_each_post_once_and_keep_repeats_together(posts):
     assert sorted(row for split in splits for row in split.test.rows) == sorted(posts.rows * 2)
     for train, valid, test in splits:
         assert len(set(train.rows)) + len(set(valid.rows)) + len(set(test.rows)) == 90
+
+
+def test_repeats_of_training_posts_are_counted():
+    def part(texts, images):
+        return LabelledPosts(texts, images, labels=["x"] * len(texts))
+
+    split = Split(
+        part(["Hello", ""], [b"one", None]),
+        part(["", "other"], [None, b"two"]),
+        part(["hello", "HELLO", "new"], [b"two", b"three", b"one"]),
+    )
+    assert split.summary() == (
+        "The split is 2 / 2 / 3. "
+        "Of the validation posts, 0 repeat a training text and 0 a training picture. "
+        "Of the test posts, 2 repeat a training text and 1 a training picture."
+    )

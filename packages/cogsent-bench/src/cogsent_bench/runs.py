@@ -1,53 +1,119 @@
-"""Train on a split, score its test posts, and keep a record of the run."""
+"""One run: train on a split, predict its test posts, and keep the record."""
 
-import json
+import gc
+import logging
+import shutil
 import time
-from dataclasses import asdict
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from cogsent_models import measure, train
+import torch
+from affect_cues import InputError
+from cogsent_models import Model, train
 
+from cogsent_bench.experiments import Variant
+from cogsent_bench.inspection import inspect
+from cogsent_bench.records import FAILURE, PREDICTIONS, RECORD, write_json
 from cogsent_bench.splits import Split
 
-REGRESSION = "Logistic regression on the same features"
 LIBRARIES = ("affect-cues", "cogsent-layers", "cogsent-models", "torch", "transformers")
 
 
-def run(split: Split, folder: Path, **settings: Any) -> dict[str, Any]:
-    """Train with the keyword arguments of `cogsent_models.train`, and give the run's record.
+@dataclass(frozen=True)
+class Run:
+    name: str
+    variant: Variant
+    seed: int
+    split: Split
+    split_file: str
+    options: dict[str, Any]
+    """Further arguments of `cogsent_models.train`, among them the recipe."""
+    folder: Path
+    inspected: bool
+    save_model: bool
 
-    `folder` gets the model, the split, the test posts' predictions and `record.json`.
-    """
-    began = time.perf_counter()
-    model = train(split.train, split.valid, **settings)
-    test = split.test
-    predictions = model.predict(test.texts, test.images, progress=True)
+    def __str__(self) -> str:
+        return f"{self.name}, {self.folder.name}"
+
+    def is_finished(self) -> bool:
+        saved = (self.folder / "model").is_dir()
+        return (self.folder / RECORD).is_file() and (saved or not self.save_model)
+
+    def fail(self, reason: str, details: str = "") -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / FAILURE).write_text(f"{reason}\n\n{details}", encoding="utf-8")
+
+    def execute(self, progress: bool) -> None:
+        """Leave a record, or the reason why there is none."""
+        shutil.rmtree(self.folder, ignore_errors=True)
+        try:
+            _train_and_record(self, progress)
+        except Exception as error:  # a model from any package may raise anything
+            kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+            self.fail(f"{kind}{error}", traceback.format_exc())
+        gc.collect()  # or the next run's encoders load beside this one's
+
+
+def _train_and_record(run: Run, progress: bool) -> None:
+    began, test = time.perf_counter(), run.split.test
+    with _warnings() as warnings:
+        model = train(
+            run.split.train,
+            run.split.valid,
+            model=run.variant.model,
+            settings=run.variant.settings,
+            seed=run.seed,
+            progress=progress,
+            **run.options,
+        )
+        predictions = model.predict(test.texts, test.images, progress=progress)
     seconds = time.perf_counter() - began
-
-    results = {"CogSent": predictions}
-    if model.config.training.recipe.centres:
-        results["Its network alone"] = model.part("network").predict(test.texts, test.images)
-        results[REGRESSION] = model.part("probes").predict(test.texts, test.images)
-    test.warn_of(predictions["status"].tolist())
-    numbers = test.class_numbers(model.classes)[:, 0]
-
-    def scored(table: pd.DataFrame) -> dict[str, Any]:
-        """Every test post counts. One that could not be read is an even guess."""
-        shares = table[[f"p_{name}" for name in model.classes]].fillna(1 / len(model.classes))
-        return asdict(measure(numbers, shares.to_numpy(), model.classes))
-
     record = {
-        "training": asdict(model.config.training),
+        "seed": run.seed,
+        "split": run.split_file,
+        "config": asdict(model.config),
         "versions": {name: version(name) for name in LIBRARIES},
+        "device": _device(model),
         "seconds": seconds,
-        "test": {name: scored(table) for name, table in results.items()},
+        "parameters": model.parameter_count,
+        "warnings": [warning.getMessage() for warning in warnings],
+        "inspection": inspect(model, run.split) if run.inspected else {},
     }
-    model.save(folder / "model")
-    split.table().to_csv(folder / "split.csv", index=False)
-    truth = pd.DataFrame({"id": test.rows, "label": test.labels})
-    truth.join(predictions).to_csv(folder / "predictions.csv", index=False)
-    (folder / "record.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
-    return record
+    labels = {
+        "label": test.labels,
+        "text_label": test.text_labels,
+        "image_label": test.image_labels,
+    }
+    answers = predictions[["prediction", *(f"p_{name}" for name in model.classes), "status"]]
+    run.folder.mkdir(parents=True)
+    table = pd.DataFrame({"id": test.rows, **labels}).join(answers)
+    table.to_csv(run.folder / PREDICTIONS, index=False)
+    if run.save_model:
+        model.save(run.folder / "model")
+    write_json(run.folder / RECORD, record)
+
+
+def _device(model: Model) -> str:
+    if model.device.type == "cuda":
+        return torch.cuda.get_device_name(model.device)
+    return f"{model.device.type}, threads: {torch.get_num_threads()}"
+
+
+@contextmanager
+def _warnings() -> Iterator[list[logging.LogRecord]]:
+    """Hold back the warnings of training, which would else repeat for every run."""
+    log, handler = logging.getLogger("cogsent_models"), BufferingHandler(10_000)
+    log.addHandler(handler)
+    log.propagate = False
+    try:
+        yield handler.buffer
+    finally:
+        log.propagate = True
+        log.removeHandler(handler)

@@ -1,14 +1,15 @@
 """Training, validation and test posts: drawn with a seed, or as a file says."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, clean_text
+from affect_cues import InputError, clean_text, text_of
 from cogsent_models import LabelledPosts, duplicate_groups, hold_out
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -25,12 +26,39 @@ class Split(NamedTuple):
         rows = [(row, name) for name, posts in self._asdict().items() for row in posts.rows]
         return pd.DataFrame(rows, columns=["id", "split"])
 
+    def summary(self) -> str:
+        """The sizes, and how many posts repeat a training post."""
+        train, *others = map(content_keys, self)
+        lines = [f"The split is {' / '.join(f'{len(part):,}' for part in self)}."]
+        for name, keys in zip(("validation", "test"), others, strict=True):
+            texts, pictures = (
+                sum(map(set(filter(None, seen)).__contains__, own))
+                for seen, own in zip(train, keys, strict=True)
+            )
+            lines.append(
+                f"Of the {name} posts, {texts:,} repeat a training text and {pictures:,} a "
+                f"training picture."
+            )
+        return " ".join(lines)
+
+
+def content_keys(posts: LabelledPosts) -> tuple[list[str], list[str]]:
+    """A key for each text and each picture, equal for equal content, and "" for none."""
+    texts = [clean_text(text_of(text)[0]).lower() for text in posts.texts]
+    return texts, list(map(_picture_key, posts.images))
+
+
+def _picture_key(image: Any) -> str:
+    if isinstance(image, str | PathLike):
+        content = Path(image).read_bytes() if Path(image).is_file() else b""
+    else:
+        content = b"" if image is None else np.asarray(image).tobytes()
+    return hashlib.sha256(content).hexdigest() if content else ""
+
 
 def groups_of(posts: LabelledPosts) -> np.ndarray:
     """A number per post, shared by those with an equal text or an equal picture file."""
-    files = [Path(image) for image in posts.images]
-    pictures = [hashlib.sha256(f.read_bytes()).digest() if f.is_file() else "" for f in files]
-    return duplicate_groups([clean_text(text).lower() for text in posts.texts], pictures)
+    return duplicate_groups(*content_keys(posts))
 
 
 def random_split(posts: LabelledPosts, seed: int) -> Split:
@@ -46,14 +74,17 @@ def read_split(posts: LabelledPosts, path: str | PathLike[str]) -> Split:
     """Follow a CSV file with the columns `id` and `split`, or a folder in CLMLF's form.
 
     That folder has train.json, dev.json and test.json, each a list of objects with an `id`.
+    They may be compressed, and dev.json may be named valid.json.
     """
     try:
         if Path(path).is_dir():
-            names = ("train", "dev", "test")
-            table = pd.concat(pd.read_json(Path(path, f"{n}.json")).assign(split=n) for n in names)
+            files = {n: file for n in PARTS for file in Path(path).glob(f"{n}.json*")}
+            table = pd.concat(
+                pd.read_json(f, dtype=False).assign(split=n) for n, f in files.items()
+            )
         else:
             table = pd.read_csv(path)
-        ids = table["id"].astype(int)
+        ids = table["id"].astype("int64")
         parts = table["split"].str.strip().str.lower().map(PARTS)
     except (OSError, ValueError, KeyError, AttributeError) as error:
         raise InputError(
@@ -76,6 +107,8 @@ def read_split(posts: LabelledPosts, path: str | PathLike[str]) -> Split:
 def folds(posts: LabelledPosts, count: int, seed: int) -> Iterator[Split]:
     """Cross-validation: each post is tested once. Duplicates stay together throughout."""
     labels, groups = np.array(posts.labels), groups_of(posts)
+    if count > min(len(set(groups)), max(Counter(posts.labels).values())):
+        raise InputError(f"There are too few different posts for {count} folds.")
     folding = StratifiedGroupKFold(count, shuffle=True, random_state=seed)
     for rest, test in folding.split(labels, labels, groups):
         valid = hold_out(labels[rest], groups[rest], 1 / 9, seed)

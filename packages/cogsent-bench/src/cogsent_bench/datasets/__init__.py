@@ -1,0 +1,1 @@
+"""The data sets, each read from its official layout."""
