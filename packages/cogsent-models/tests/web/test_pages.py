@@ -125,13 +125,14 @@ def test_the_report_shows_the_right_posts_and_counts(visit, model, unseen, tmp_p
         "Most positive": results["p_positive"].idxmax(),
         "Most negative": results["p_negative"].idxmax(),
         "Least certain": results["confidence"].idxmin(),
-        "Text and picture in conflict": 30,
+        "Text and picture in conflict": results["confidence"][results["conflict"]].idxmax(),
     }.items():
         section = page.locator("section", has=page.get_by_role("heading", name=heading))
         expect(section.locator(".post p")).to_have_text(table["text"][number])
         expect(section.locator(".sides")).to_contain_text(f"row {number + 2}")
-    page.get_by_text("Why", exact=True).first.click()
-    expect(page.get_by_text("What moved the answer").first).to_be_visible()
+        section.get_by_role("button", name="See why").click()
+        expect(page.locator(":popover-open")).to_contain_text(table["text"][number])
+        section.get_by_role("button", name="Close").click()
 
 
 def test_names_and_texts_stay_text_in_the_report(visit, with_classes, unseen, tmp_path):

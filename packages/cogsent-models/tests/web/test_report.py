@@ -105,7 +105,7 @@ def test_the_command_names_the_cause_and_the_fix(saved, table, tmp_path):
         (["--time-column", "topic"], "is a date, such as 'cats'"),
         (["--group-column", "author"], "Choose one with --group-column"),
         (["--label-column", "topic"], "Row 2 has the label 'cats'"),
-        (["--examples", "26"], "0 to 25"),
+        (["--examples", "21"], "0 to 20"),
     ]:
         assert cause in run(*options).output
     assert "must end in .html" in run(output=posts).output

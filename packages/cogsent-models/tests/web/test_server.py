@@ -239,9 +239,12 @@ def test_the_limits_on_pixels_posts_and_unpacked_size(serve):
         assert status == 413 and cause in detail
 
 
-def test_over_a_thousand_pictures_may_come_with_a_table(serve):
+def test_large_forms_pass_up_to_the_stated_limits(serve):
+    client = serve()
+    for size, status in [(2**21, 200), (2**24, 400)]:
+        assert client.post("/api/batch", data={"posts": "[]" + " " * size}).status_code == status
     files = [("table", ("t.csv", "image\n0\n")), *(("images", (str(n), b"")) for n in range(1100))]
-    assert "picture file empty" in serve().post("/api/table", files=files).text
+    assert "picture file empty" in client.post("/api/table", files=files).text
 
 
 @pytest.mark.parametrize("limits", [{"queue": 2}, {"megabytes": 1}])

@@ -10,14 +10,14 @@ from typing import Any
 import pandas as pd
 from affect_cues import InputError, Posts, read_picture
 from markupsafe import Markup
-from PIL import Image
+from PIL import Image, ImageOps
 from tqdm import tqdm
 
 from cogsent_models.model import Model
 from cogsent_models.report.posts import RESCORE, ReportPosts
 
-MAX_EXAMPLES, MAX_CLASSES = 25, 4
-PICTURE_SIZE = 360
+MAX_EXAMPLES, MAX_CLASSES = 20, 4
+PICTURE_SIZE, THUMBNAIL_SIZE = 360, 224
 TOLERANCE = 0.03  # in any class's probability; hardware alone moves it a little
 SIDES = ["text_sentiment", "image_sentiment"]
 SIDE_GONE = "Not explained: the text or the picture is not there as it was when it was scored."
@@ -102,7 +102,6 @@ def _example(
 def _thumbnail(source: str | None) -> str | None:
     if (pixels := read_picture(source).pixels) is None:
         return None
-    image, file = Image.fromarray(pixels), BytesIO()
-    image.thumbnail((PICTURE_SIZE, PICTURE_SIZE))
+    image, file = ImageOps.fit(Image.fromarray(pixels), (THUMBNAIL_SIZE, THUMBNAIL_SIZE)), BytesIO()
     image.save(file, "JPEG", quality=70)
     return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

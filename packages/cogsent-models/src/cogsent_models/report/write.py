@@ -77,8 +77,8 @@ def write_report(
         problems = figures.problems(given, results)
         if undated := problems.get(figures.BAD_TIME):
             log.warning(
-                f"{len(undated):,} posts are left out of the course over time, as their time was "
-                f"not understood. The first is row {given.posts.rows[undated[0]]}."
+                f"The course over time leaves out the posts whose time was not understood "
+                f"({len(undated):,}). The first is row {given.posts.rows[undated[0]]}."
             )
         page = render(
             "report/page/report.html",

@@ -13,7 +13,8 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from cogsent_models.server import uploads
-from cogsent_models.server.tables import check_count, read_table, results_file
+from cogsent_models.server.limits import Limits
+from cogsent_models.server.tables import read_table, results_file, too_many_posts
 from cogsent_models.server.worker import BATCH_SIZE
 
 Images = Annotated[list[UploadFile], File(default_factory=list, description="The pictures.")]
@@ -49,7 +50,6 @@ router = APIRouter(
     dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI page; `Gate` checks it
     responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}},
 )
-NAMED_POSTS = TypeAdapter(list[NamedPost])
 
 
 async def one_post(
@@ -105,13 +105,9 @@ async def batch(
     images: Images,
 ) -> Any:
     """An answer for each post, in order. A post with nothing to read has no prediction."""
-    try:
-        named = await run_in_threadpool(NAMED_POSTS.validate_json, posts)
-    except ValidationError as error:
-        raise InputError(describe(error.errors()[0], "posts")) from error
+    named = await run_in_threadpool(_named_posts, posts, request.app.state.limits)
     if not named:
         return []
-    check_count(len(named), request.app.state.limits)
     texts, names = [post.text for post in named], [post.image for post in named]
     has_image = any(names) or not any(texts)
     sides = texts if any(texts) else None, names if has_image else None
@@ -164,6 +160,17 @@ async def table(
 def describe(problem: Any, *within: str) -> str:
     """One of pydantic's errors as a line, which never repeats the input."""
     return f"{'.'.join(map(str, (*within, *problem['loc'])))}: {problem['msg']}."
+
+
+def _named_posts(posts: str, limits: Limits) -> list[NamedPost]:
+    early_stop = Field(max_length=limits.posts, fail_fast=True)
+    try:
+        return TypeAdapter(Annotated[list[NamedPost], early_stop]).validate_json(posts)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if problem["type"] == "too_long":
+            raise too_many_posts(limits) from error
+        raise InputError(describe(problem, "posts")) from error
 
 
 async def _score(

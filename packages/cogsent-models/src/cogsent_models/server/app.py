@@ -16,7 +16,7 @@ from cogsent_models.report.templates import render
 from cogsent_models.server import api
 from cogsent_models.server.access import Access
 from cogsent_models.server.gate import Gate
-from cogsent_models.server.limits import Limits
+from cogsent_models.server.limits import FIELD_BYTES, Limits
 from cogsent_models.server.worker import Worker
 
 PAGE_POLICY = (
@@ -36,7 +36,7 @@ def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
         ),
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
-        form_limits={"max_files": limits.posts + 1, "max_part_size": limits.bytes},
+        form_limits={"max_files": limits.posts + 1, "max_part_size": FIELD_BYTES},
     )
     app.state.worker, app.state.limits = Worker(model), limits
     app.add_middleware(Gate, access=access, limits=limits)

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+FIELD_BYTES = 16 * 2**20
+"""Of a form's field that is not a file."""
+
 
 @dataclass(frozen=True)
 class Limits:

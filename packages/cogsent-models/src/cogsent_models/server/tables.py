@@ -17,13 +17,12 @@ from fastapi import HTTPException, UploadFile
 from cogsent_models.server.limits import Limits
 
 
-def check_count(posts: int, limits: Limits) -> None:
-    if posts > limits.posts:
-        raise HTTPException(
-            413,
-            f"There are more posts than the limit of {limits.posts:,}. Send them in parts, use "
-            "`cogsent predict`, or start the server with a larger --max-posts.",
-        )
+def too_many_posts(limits: Limits) -> HTTPException:
+    return HTTPException(
+        413,
+        f"There are more posts than the limit of {limits.posts:,}. Send them in parts, use "
+        "`cogsent predict`, or start the server with a larger --max-posts.",
+    )
 
 
 def read_table(upload: UploadFile, limits: Limits, **options: Any) -> Posts:
@@ -45,7 +44,8 @@ def read_table(upload: UploadFile, limits: Limits, **options: Any) -> Posts:
         except InputError as error:
             message = re.sub(r"--([a-z-]+)", lambda m: m[1].replace("-", "_"), str(error))
             raise InputError(message.replace(str(path), name)) from error
-    check_count(len(posts), limits)
+    if len(posts) > limits.posts:
+        raise too_many_posts(limits)
     return posts
 
 
