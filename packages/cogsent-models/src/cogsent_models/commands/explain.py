@@ -1,6 +1,7 @@
 """`cogsent explain`."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -35,18 +36,19 @@ def explain(
     """Show why one post gets its sentiment."""
     if text is None and image is None:
         raise click.UsageError("Give the post with --text, --image or both.")
+    from affect_cues import atomic_path
     from rich.console import Console
 
     from cogsent_models.explanation.explanation import checked_suffix
 
-    for output in outputs:
-        checked_suffix(output)
-        if image and output.exists() and output.samefile(image):
-            raise click.UsageError(f"{output} is the post's picture. Name another file with -o.")
-    loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
-    explanation = loaded.explain(text, image)
-    for output in outputs:
-        explanation.save(output)
+    with ExitStack() as stack:
+        for output in outputs:
+            checked_suffix(output)
+        drafts = [stack.enter_context(atomic_path(output, source=image)) for output in outputs]
+        loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
+        explanation = loaded.explain(text, image)
+        for draft in drafts:
+            explanation.save(draft)
     if as_json:
         click.echo(json.dumps(explanation.to_dict(), indent=2))
     else:

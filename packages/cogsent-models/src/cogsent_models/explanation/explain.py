@@ -1,11 +1,20 @@
 """Put together the explanation of one post."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import torch
 from accelerate.utils import send_to_device
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, InputError, find_faces, read_picture, text_of
+from affect_cues import (
+    IMAGE_GROUPS,
+    TEXT_GROUPS,
+    InputError,
+    find_faces,
+    fired_words,
+    read_picture,
+    text_of,
+)
 from cogsent_layers import HeadState
 
 from cogsent_models.batches import Batch, Modality, Side, collate
@@ -14,11 +23,14 @@ from cogsent_models.explanation.parts import share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import unusual_cues
-from cogsent_models.explanation.words import weigh_words
+from cogsent_models.explanation.words import MOST_CHARACTERS, weigh_words
 from cogsent_models.networks.network import Network
 
 if TYPE_CHECKING:
     from cogsent_models.model import Model
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+"""Half an emoji, which no file can hold. The model reads it as a space too."""
 
 
 def explain(model: "Model", text: str | None = None, image: Any = None) -> Explanation:
@@ -40,12 +52,16 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
 
     trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
     slopes = _slopes(network, post, trials.number)
-    typed, pixels = text_of(text)[0] if has_text else "", picture.pixels if has_image else None
+    typed = _SURROGATE.sub(" ", text_of(text)[0]) if has_text else ""
+    pixels = picture.pixels if has_image else None
+    sources = model.config.sources
+    faces = find_faces(picture, sources=sources) if "face" in read else []
     regions, regions_effect = [], None
     if pixels is not None:
         regions = weigh_regions(model.featurizer.image, pixels, slopes.image.tokens)
         if chosen := [region.box for region in regions if region.chosen]:
             regions_effect = trials.with_picture(blanked(pixels, chosen))
+    fired = fired_words(typed[:MOST_CHARACTERS], sources=sources) if "lex" in read else []
     return Explanation(
         prediction=answer["prediction"],
         confidence=answer["confidence"],
@@ -61,8 +77,8 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
         words=weigh_words(trials, typed, slopes.text) if has_text else [],
         regions=regions,
         regions_effect=regions_effect,
-        faces=find_faces(picture, sources=model.config.sources) if "face" in read else [],
-        cues=unusual_cues(network, post, read) if network.head.standardised else [],
+        faces=faces,
+        cues=unusual_cues(network, post, read, fired) if network.head.standardised else [],
         fusion=_fusion(network, post) if has_text and has_image else None,
         picture=pixels,
     )

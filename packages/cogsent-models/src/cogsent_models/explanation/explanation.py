@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from affect_cues import Face, InputError
+from affect_cues import Face, InputError, atomic_path
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -56,10 +56,14 @@ class UnusualCue:
     """A cue that lies far from the training posts'. That need not be why the post got its class."""
 
     name: str
+    group: str
     description: str
     value: float
     mean: float
     deviations: float
+    """From the training mean, in standard deviations."""
+    words: list[str]
+    """For a cue that counts words, those that count most."""
 
 
 @dataclass(frozen=True)
@@ -120,18 +124,18 @@ class Explanation:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a .png, .json or .html file."""
-        file = Path(path)
-        suffix = checked_suffix(file)
-        if suffix == ".png":
-            from cogsent_models.explanation.figure import draw
+        suffix = checked_suffix(Path(path))
+        with atomic_path(path) as file:
+            if suffix == ".png":
+                from cogsent_models.explanation.figure import draw
 
-            draw(self).save(file, "PNG", optimize=True)
-        elif suffix == ".html":
-            from cogsent_models.explanation.html import page
+                draw(self).save(file, "PNG")
+            elif suffix == ".html":
+                from cogsent_models.explanation.html import page
 
-            file.write_text(page(self), "utf-8")
-        else:
-            file.write_text(json.dumps(self.to_dict(), indent=2) + "\n", "utf-8")
+                file.write_text(page(self), "utf-8")
+            else:
+                file.write_text(json.dumps(self.to_dict(), indent=2) + "\n", "utf-8")
 
     def __rich__(self) -> "RenderableType":
         from cogsent_models.explanation.terminal import layout

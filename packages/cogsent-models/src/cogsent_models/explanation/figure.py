@@ -1,113 +1,25 @@
 """An explanation as a picture."""
 
-import re
-import unicodedata
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
-
 import numpy as np
 from matplotlib import style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import LineCollection
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.patches import Ellipse, Rectangle
+from matplotlib.patches import Ellipse
 from PIL import Image
 
 from cogsent_models.explanation import wording
 from cogsent_models.explanation.explanation import Explanation
 from cogsent_models.explanation.glyphs import Glyphs
+from cogsent_models.explanation.sheet import FAINT, MARGIN, SCALE, WIDTH, Run, Sheet
 from cogsent_models.explanation.wording import Wording
 
-WIDTH, MARGIN, COLUMN, TALLEST, SCALE = 920, 28, 410, 1400, 1.5
-INK, FAINT = "#1c2128", "#57606a"
-
-
-class Run(NamedTuple):
-    """Some text in one style."""
-
-    text: str
-    colour: str = INK
-    bold: bool = False
-    behind: str | None = None
-
-
-class Sheet:
-    """A page on which things are laid from the top down. Its unit is a point."""
-
-    def __init__(self, glyphs: Glyphs) -> None:
-        self.glyphs = glyphs
-        self.figure = Figure((WIDTH / 72, TALLEST / 72), 72 * SCALE)
-        self.canvas = FigureCanvasAgg(self.figure)
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, WIDTH), ylim=(TALLEST, 0))
-        self.axes.set_axis_off()
-        self.x, self.y, self.width = float(MARGIN), float(MARGIN), WIDTH - 2.0 * MARGIN
-
-    def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        self.axes.add_patch(Rectangle((x, y), width, height, facecolor=colour))
-
-    def put(self, x: float, y: float, run: Run, size: float, **options: Any) -> None:
-        font = self._font(run, size)
-        self.axes.text(x, y, run.text, color=run.colour, font=font, parse_math=False, **options)
-
-    def write(self, runs: Iterable[Run], size: float = 14, most_lines: int = 4) -> None:
-        """A paragraph, wrapped at spaces."""
-        runs = [run._replace(text=self.glyphs.drawable(run.text)) for run in runs]
-        lines = self._wrap(runs, size)
-        if len(lines) > most_lines:
-            lines[most_lines - 1 :] = [[*lines[most_lines - 1], (Run("…"), 0, size)]]
-        kinds = (unicodedata.bidirectional(c) for run in runs for c in run.text)
-        leftwards = next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
-        for line in lines:
-            used = 0.0
-            for run, gap, width in line:
-                x = self.x + (self.width - used - gap - width if leftwards else used + gap)
-                if run.behind:
-                    self.box(x - 2, self.y + 0.1 * size, width + 4, 1.25 * size, run.behind)
-                    self.box(x - 2, self.y + 1.3 * size, width + 4, 2, run.behind[:7])
-                self.put(x, self.y + 1.05 * size, run, size)
-                used += gap + width
-            self.y += 1.55 * size
-
-    def heading(self, title: str) -> None:
-        self.y += 18
-        self.write([Run(title.upper(), FAINT, True)], 11.5)
-        self.y += 4
-
-    def small(self, note: str) -> None:
-        self.y += 2
-        self.write([Run(note, FAINT)], 11.5)
-
-    def _wrap(self, runs: Sequence[Run], size: float) -> list[list[tuple[Run, float, float]]]:
-        """Lines of words, each with the gap before it and its width."""
-        lines: list[list[tuple[Run, float, float]]] = [[]]
-        used = gap = 0.0
-        for run in runs:
-            for piece in re.findall(r"\s+|\S{1,22}", run.text):
-                if piece.isspace():
-                    gap = 0.34 * size * min(len(piece), 4)
-                    continue
-                renderer, font = self.canvas.get_renderer(), self._font(run, size)
-                width = renderer.get_text_width_height_descent(piece, font, False)[0] / SCALE
-                if used and used + gap + width > self.width:
-                    lines.append([])
-                    used = 0
-                lines[-1].append((run._replace(text=piece), gap if used else 0, width))
-                used, gap = used + sum(lines[-1][-1][1:]), 0
-        return lines if lines[0] else []
-
-    def _font(self, run: Run, size: float) -> FontProperties:
-        # Fonts for other scripts may have no bold.
-        bold = run.bold and run.text.isascii()
-        families = self.glyphs.families[:1] if bold else self.glyphs.families
-        return FontProperties(families, weight="bold" if bold else "normal", size=size)
+COLUMN = 410
 
 
 @style.context("default")
 def draw(explanation: Explanation) -> Image.Image:
     shown = Wording(explanation)
-    texts = [*explanation.probabilities, *(word.text for word in explanation.words)]
-    sheet = Sheet(Glyphs("".join(texts)))
+    texts = [*explanation.probabilities, *(text for text, _ in [*shown.spans(), *shown.cues])]
+    sheet = Sheet(Glyphs(" ".join([*texts, explanation.status])))
     _answer(sheet, shown)
     top, sheet.width = sheet.y, COLUMN
     if explanation.words:
@@ -117,9 +29,8 @@ def draw(explanation: Explanation) -> Image.Image:
     left_end, sheet.x, sheet.y = sheet.y, WIDTH - MARGIN - COLUMN, top
     _parts(sheet, shown)
     _details(sheet, shown)
-    sheet.canvas.draw()
-    height = round(SCALE * (max(left_end, sheet.y) + MARGIN))
-    return Image.fromarray(np.asarray(sheet.canvas.buffer_rgba())[:height, :, :3])
+    sheet.y = max(left_end, sheet.y)
+    return sheet.picture()
 
 
 def _answer(sheet: Sheet, shown: Wording) -> None:
@@ -181,9 +92,9 @@ def _picture(sheet: Sheet, shown: Wording, pixels: np.ndarray) -> None:
         for colour, thickness in (("#000000aa", 3), ("white", 1.5)):
             ring = Ellipse((start + end) / 2, *(end - start), fill=False, zorder=3)
             sheet.axes.add_patch(ring).set(color=colour, linewidth=thickness)
-    sheet.y = bottom + 6
-    sheet.write([Run(shown.faces)])
+    sheet.y = bottom + 4
     sheet.small(shown.regions_note)
+    sheet.write([Run(shown.faces)])
 
 
 def _parts(sheet: Sheet, shown: Wording) -> None:
@@ -206,7 +117,7 @@ def _details(sheet: Sheet, shown: Wording) -> None:
         sheet.heading("Cues that stand out")
         for description, numbers in shown.cues:
             sheet.put(sheet.x + COLUMN, sheet.y + 14.7, Run(numbers, FAINT), 11.5, ha="right")
-            sheet.write([Run(description)])
+            sheet.write([Run(description)], most_lines=2, width=COLUMN - 130)
         sheet.small(wording.CUES_NOTE)
     if shown.fusion:
         sheet.heading("Attention")

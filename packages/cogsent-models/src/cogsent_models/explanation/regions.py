@@ -20,7 +20,7 @@ _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
 def weigh_regions(encoder: "ImageEncoder", pixels: np.ndarray, slope: Tensor) -> list[Region]:
     """`slope` is the gradient of the predicted class's probability in the picture's tokens."""
-    if not slope.any() or not hasattr(encoder, "patches"):
+    if not slope.any():
         return []
     with torch.no_grad():
         hidden = encoder.patches(torch.from_numpy(encoder.resize(pixels)).to(slope.device))

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
 import torch
 from accelerate.utils import send_to_device
 
@@ -23,10 +24,10 @@ class Trials:
     probability: float
 
     def with_texts(self, texts: Iterable[str]) -> list[float]:
-        return self._falls("text", list(_uncached(self.model.featurizer).texts(texts)))
+        return self._falls("text", list(self.model.featurizer.without_cache().texts(texts)))
 
-    def with_picture(self, picture: Any) -> float:
-        sides = list(_uncached(self.model.featurizer).pictures([picture]))
+    def with_picture(self, picture: np.ndarray) -> float:
+        sides = list(self.model.featurizer.without_cache().pictures([picture]))
         return self._falls("image", sides)[0]
 
     @torch.no_grad()
@@ -39,7 +40,3 @@ class Trials:
         # A post that was a single word has no answer without it, so all classes are as likely.
         left = left.where(batch.present.any(1), 1 / len(self.model.classes))
         return [round(self.probability - value, 6) for value in left.tolist()]
-
-
-def _uncached(featurizer: Any) -> Any:
-    return featurizer.without_cache() if hasattr(featurizer, "without_cache") else featurizer

@@ -1,15 +1,15 @@
 """The cues that stand out against the training posts, in plain words."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS
+from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, FiredWord
 
 from cogsent_models.batches import Batch
 from cogsent_models.explanation.explanation import UnusualCue
 from cogsent_models.networks.network import Network
 
 LEAST_DEVIATIONS = 2.0
-MOST_CUES = 5
+MOST_CUES, MOST_OF_A_GROUP, MOST_WORDS = 5, 2, 2
 
 _FEELINGS = {
     "anger": "angrier",
@@ -69,7 +69,9 @@ PHRASES: dict[str, tuple[str, str | None]] = {
 }
 
 
-def unusual_cues(network: Network, post: Batch, read: Collection[str]) -> list[UnusualCue]:
+def unusual_cues(
+    network: Network, post: Batch, read: Collection[str], fired: Sequence[FiredWord]
+) -> list[UnusualCue]:
     """Of the groups in `read`, the cues that lie furthest from their training means."""
     found = []
     for side, scaler, groups in (
@@ -82,9 +84,17 @@ def unusual_cues(network: Network, post: Batch, read: Collection[str]) -> list[U
             deviations = (value - mean) * scale
             phrase = PHRASES[name][deviations < 0]
             if group in read and phrase and abs(deviations) >= LEAST_DEVIATIONS:
-                numbers = (round(number, 4) for number in (value, mean, deviations))
-                found.append(UnusualCue(name, phrase, *numbers))
-    distinct: dict[str, UnusualCue] = {}
+                numbers = round(value, 4), round(mean, 4), round(deviations, 2)
+                found.append(UnusualCue(name, group, phrase, *numbers, _behind(name, value, fired)))
+    kept: list[UnusualCue] = []
     for cue in sorted(found, key=lambda cue: -abs(cue.deviations)):
-        distinct.setdefault(cue.description, cue)
-    return list(distinct.values())[:MOST_CUES]
+        is_new = all(other.description != cue.description for other in kept)
+        if is_new and sum(other.group == cue.group for other in kept) < MOST_OF_A_GROUP:
+            kept.append(cue)
+    return kept[:MOST_CUES]
+
+
+def _behind(name: str, value: float, fired: Sequence[FiredWord]) -> list[str]:
+    own = [word for word in fired if word.cue == name and word.weight * value > 0]
+    own.sort(key=lambda word: -abs(word.weight))
+    return list(dict.fromkeys(word.word for word in own))[:MOST_WORDS]

@@ -11,13 +11,12 @@ from cogsent_models.explanation.explanation import Explanation, Word
 
 LEAST_EFFECT = 0.005
 """Words and regions with less effect are not highlighted."""
-LEAST_SHARE = 0.15
+LEAST_SHARE = 0.05
 """Nor is a word with less than this share of the strongest one's effect."""
 MOST_CLASSES, MOST_WORDS, MOST_FACES = 7, 5, 4
 VEIL = 0.35
 """How much white lies over the rest of a picture that has highlighted regions."""
 
-WORDS_NOTE = "Points that each adds, found by deleting it."
 CUES_NOTE = "Against the training posts. Unusual need not mean important."
 FUSION_NOTE = "This is attention and gating, not the reason for the answer."
 
@@ -68,7 +67,8 @@ class Wording:
     def words_note(self) -> str:
         words = self.explanation.words
         tested = sum(word.effect is not None for word in words)
-        note = WORDS_NOTE if self.words else "Deleting one word hardly moves the answer."
+        note = f"Points that each adds to {self.explanation.prediction}, found by deleting it."
+        note = note if self.words else "No word was found to move the answer by itself."
         return note + (f" {tested} of {len(words)} words were tried." * (tested < len(words)))
 
     @property
@@ -76,7 +76,7 @@ class Wording:
         if not self.regions:
             return "No region was found to speak for the answer."
         effect, name = self.explanation.regions_effect or 0, self.explanation.prediction
-        return f"They add {100 * effect:.1f} points to {name}, found by blanking them."
+        return f"These regions add {100 * effect:.1f} points to {name}, found by blanking them."
 
     @property
     def places(self) -> str:
@@ -124,8 +124,12 @@ class Wording:
 
     @property
     def cues(self) -> list[tuple[str, str]]:
+        """Each cue in words, and its numbers."""
         return [
-            (cue.description, f"{_number(cue.value)}, on average {_number(cue.mean)}")
+            (
+                cue.description + ": " * bool(cue.words) + ", ".join(map(short, cue.words)),
+                f"{_number(cue.value)}, average {_number(cue.mean)}",
+            )
             for cue in self.explanation.cues
         ]
 
@@ -133,11 +137,12 @@ class Wording:
     def fusion(self) -> str:
         if (fusion := self.explanation.fusion) is None:
             return ""
-        leader = {"text": "the text", "image": "the picture", None: "neither side"}[fusion.leader]
-        return (
-            f"DC²F let {leader} lead (heads: {fusion.text_led} text, {fusion.image_led} picture, "
-            f"{fusion.balanced} balanced)."
-        )
+        if fusion.leader is None:
+            return "DC²F let neither side lead."
+        side = "picture" if fusion.leader == "image" else "text"
+        led = max(fusion.text_led, fusion.image_led)
+        heads = fusion.text_led + fusion.image_led + fusion.balanced
+        return f"DC²F let the {side} lead, in {led} of its {heads} heads."
 
 
 def points(effect: float) -> str:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import regex
-from affect_cues import clean_text, spell_emoji, text_cues
+from affect_cues import clean_text, text_cues
 
 from cogsent_models.batches import Modality
 from cogsent_models.explanation.explanation import Word
 from cogsent_models.explanation.trials import Trials
-from cogsent_models.features import TEXT_COLUMNS, chunks
+from cogsent_models.features import TEXT_COLUMNS, chunks, encoder_text
 
 if TYPE_CHECKING:
     from cogsent_models.model import Model
@@ -56,10 +56,6 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
         variants = [f"{text[: found[n].start()]} {text[found[n].end() :]}" for n in tried]
         effects |= dict(zip(tried, trials.with_texts(variants), strict=True))
     return [Word(match[0], *match.span(), effects.get(n, 0.0)) for n, match in enumerate(found)]
-
-
-def encoder_text(text: str) -> str:
-    return " ".join(spell_emoji(clean_text(text)).split())
 
 
 def _through_cues(model: "Model", words: list[str], slopes: Modality) -> np.ndarray:
