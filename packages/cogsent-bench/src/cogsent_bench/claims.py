@@ -23,10 +23,11 @@ STRATA = "inconsistent > consistent"
 RULE = (
     "Each claim says that one model has a higher weighted F1 than another. It **holds** if the "
     "paired bootstrap's 95% interval for the gain lies above zero and the paired t-test over seeds "
-    "gives p < 0.05. It **does not hold** if the whole interval lies below the gain that the paper "
-    "reports, or below zero where the paper gives no figure. Otherwise, and always with one seed, "
-    "we **cannot tell**. A claim of several gains holds if all do, and does not if one does not. "
-    "There is no correction for the number of comparisons."
+    "gives p < 0.05. It **does not hold** if the interval reaches zero or below, and lies wholly "
+    "under the gain that the paper reports (a smaller gain may remain), or under zero where the "
+    "paper gives no figure. Otherwise, and always with one seed, we **cannot tell**. A claim of "
+    "several gains holds if all do, and does not if one does not. There is no correction for the "
+    "number of comparisons."
 )
 
 Pair = tuple[str, str]

@@ -38,7 +38,7 @@ def _without_cues(title: str, *groups: str) -> Variant:
 OURS = {
     NETWORK: _network("CogSent, the network alone"),
     "cogsent": Variant("CogSent, as the recipe trains it", "cogsent"),
-    PLAIN: _network("CogSent, the network with no side losses", side_losses=False),
+    PLAIN: _network("The network with no side losses", side_losses=False),
 }
 PAPER_FUSION = {
     "mlfc": _tuned("MLFC", "mlfc"),

@@ -123,7 +123,7 @@ def _dots(
     axes.plot(mean, places, "o", color=BLUE, label="ours, with its 95% interval", zorder=3)
     if any(value is not None for value in paper):
         theirs = 100 * np.array(paper, dtype=float)
-        axes.plot(theirs, places, "D", color=ORANGE, markersize=5, label="the paper's")
+        axes.plot(theirs, places, "D", color=ORANGE, markersize=4, label="the paper's", zorder=4)
     axes.set_yticks(places, [variant_named(name).title for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.grid(color="#E8E8E8")

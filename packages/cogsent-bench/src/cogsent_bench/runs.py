@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cache
 from importlib.metadata import version
 from logging.handlers import BufferingHandler
 from pathlib import Path
@@ -17,6 +18,7 @@ import pandas as pd
 import torch
 from affect_cues import InputError
 from cogsent_models import Model, train
+from cpuinfo import get_cpu_info
 
 from cogsent_bench.experiments import Variant
 from cogsent_bench.inspection import inspect
@@ -81,6 +83,7 @@ def _train_and_record(run: Run, progress: bool) -> None:
         "config": asdict(model.config),
         "versions": {name: version(name) for name in LIBRARIES},
         "device": _device(model),
+        "threads": torch.get_num_threads(),
         "seconds": seconds,
         "parameters": model.parameter_count,
         "warnings": [warning.getMessage() for warning in warnings],
@@ -103,7 +106,12 @@ def _train_and_record(run: Run, progress: bool) -> None:
 def _device(model: Model) -> str:
     if model.device.type == "cuda":
         return torch.cuda.get_device_name(model.device)
-    return f"{model.device.type}, threads: {torch.get_num_threads()}"
+    return _processor() if model.device.type == "cpu" else model.device.type
+
+
+@cache
+def _processor() -> str:
+    return get_cpu_info().get("brand_raw", "an unknown CPU")
 
 
 @contextmanager

@@ -100,6 +100,7 @@ def _details(
         },
         "unanswered": max(int((table["prediction"] == "").sum()) for table in tables.values()),
         "seconds": float(np.median([run["seconds"] for run in runs])),
+        "threads": int(np.median([run["threads"] for run in runs])),
         "parameters": runs[0]["parameters"],
         "encoders": [Path(config[side]["checkpoint"]["name"]).name for side in config["reads"]],
         "devices": sorted({run["device"] for run in runs}),

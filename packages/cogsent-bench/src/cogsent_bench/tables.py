@@ -12,6 +12,7 @@ from cogsent_bench.published import TITLES, published
 from cogsent_bench.summary import STRATUM_NAMES
 
 CLAIMED = {key(*pair) for pairs in GAINS.values() for pair in pairs}
+NO_ENCODER = ("cue-regression", "vader", "majority")
 FIGURE_HEADERS = ["seeds", "accuracy", "paper", "weighted F1", "paper"]
 GAIN_HEADERS = ["gain in weighted F1", "paper", "p"]
 
@@ -62,7 +63,7 @@ class Tables:
         rows = [
             [
                 _title(name),
-                ", ".join(row["encoders"]),
+                "" if name in NO_ENCODER else ", ".join(row["encoders"]),
                 f"{row['parameters']:,}",
                 f"{row['seconds']:.0f}",
                 ", ".join(_trial(rate, f1, row["rate"]) for rate, f1 in row["trials"]),
@@ -80,9 +81,9 @@ class Tables:
         headers = ["the network's gain in weighted F1", *GAIN_HEADERS[1:], "verdict"]
         return _table(rows, ["variant", *FIGURE_HEADERS, *headers])
 
-    def significance(self, names: Iterable[str]) -> str:
+    def significance(self, ours: str, names: Iterable[str]) -> str:
         def accuracy(name: str) -> list[str]:
-            gain = self.gains.get(key(NETWORK, name))
+            gain = self.gains.get(key(ours, name))
             return (
                 [_difference(gain["accuracy"]), _test(gain["accuracy"])] if gain else [NOT_RUN, ""]
             )
@@ -93,12 +94,12 @@ class Tables:
             [
                 _title(n) + " (the strongest)" * (n == best),
                 *accuracy(n),
-                *self._gain(key(NETWORK, n), t=True),
+                *self._gain(key(ours, n), t=True),
             ]
             for n in names
         ]
         headers = ["gain in accuracy", "t, p", "gain in weighted F1", "paper", "t, p", "verdict"]
-        return _table(rows, ["the network against", *headers])
+        return _table(rows, ["against", *headers])
 
     def strata(self) -> str:
         rows = []
