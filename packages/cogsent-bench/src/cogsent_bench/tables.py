@@ -54,7 +54,7 @@ class Tables:
             ]
             for name, own in found.items()
         ]
-        first = next(iter(found.values()), {})
+        first: dict[str, Any] = next(iter(found.values()), {})
         return _table(
             rows, ["model", *(f"{name} ({c['posts']:,.0f})" for name, c in first.items())]
         )
