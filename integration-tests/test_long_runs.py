@@ -69,6 +69,10 @@ def test_predict_goes_on_after_ctrl_c_unless_the_model_changed(make_posts, encod
     assert Path("out.csv").read_bytes() == Path("whole.csv").read_bytes()
 
     predict("out.csv", 128)
+    monkeypatch.setenv("COGSENT_PRECISION", "float32")
+    assert predict("out.csv") == 200
+
+    predict("out.csv", 128)
     weights = {name: array.copy() for name, array in load_file("model/model.safetensors").items()}
     weights[min(name for name in weights if name.endswith("bias"))] += 1
     save_file(weights, "changed")

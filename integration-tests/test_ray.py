@@ -80,7 +80,10 @@ def two_nodes():
         cluster = Cluster(shutdown_at_exit=True)
         try:
             for _ in range(2):
-                cluster.add_node(num_cpus=1, resources={"TPU": 0}, include_dashboard=False)
+                # The GPU is only declared. A worker is given it, finds none, and uses the CPU.
+                cluster.add_node(
+                    num_cpus=1, num_gpus=1, resources={"TPU": 0}, include_dashboard=False
+                )
             yield cluster.address
         finally:
             cluster.shutdown()
@@ -93,6 +96,7 @@ def test_predict_on_two_nodes_outlives_a_worker(posts, encoders, monkeypatch, tm
     arguments = ["predict", "posts", "--model", "model", "-o"]
     run(cogsent, *arguments, "one.parquet")
 
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "cold"))
     with (
         two_nodes() as address,

@@ -224,3 +224,24 @@ def test_labels_are_keyed_and_the_table_is_not(save):
     posts = read(save("text,label\na,Positive\nb,positive \nc,\n"), label_column="label")
     assert posts.labels == ["positive", "positive", ""]
     assert posts.table["label"].tolist() == ["Positive", "positive ", ""]
+
+
+def test_naming_utf_8_still_drops_the_byte_order_mark(save):
+    assert read(save('\ufeff"text","image"\nhi,img/a.png'), encoding="UTF8").texts == ["hi"]
+
+
+def test_parquet_texts_stored_as_binary(tmp_path):
+    pq.write_table(pa.table({"text": ["café".encode()]}), tmp_path / "a.parquet")
+    assert read(tmp_path / "a.parquet").texts == ["café"]
+
+
+def test_pictures_can_be_left_as_written(save):
+    posts = read(save("text,image\na,../gone.png\nb, "), find_pictures=False)
+    assert posts.images == ["../gone.png", None]
+
+
+def test_any_column_is_found_by_name(save):
+    posts = read(save(CLEAN))
+    assert posts.column("ID ", "--by") == ["007", "8"]
+    with pytest.raises(InputError, match=r"no column 'day'.* Choose one with --by"):
+        posts.column("day", "--by")

@@ -37,12 +37,12 @@ class Checkpoints:
         return self.folder / (digest.hexdigest()[:32] + SUFFIX)
 
 
-def _stamp(image: str) -> tuple[int, int] | None:
+def _stamp(image: str) -> tuple[int, int, int] | None:
     try:
         status = os.stat(image)  # noqa: PTH116  a Path would take as long as the call
     except (OSError, ValueError):
         return None
-    return status.st_size, status.st_mtime_ns
+    return status.st_size, status.st_mtime_ns, status.st_mode
 
 
 def encode(results: pd.DataFrame) -> bytes:

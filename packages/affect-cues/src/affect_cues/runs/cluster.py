@@ -51,10 +51,8 @@ def check(address: str) -> None:
 @contextmanager
 def keeping_to_itself() -> Iterator[None]:
     """Ray nodes that start in this block listen on loopback alone, and contact nobody."""
-    # Ray Data makes Ray's core print a false alarm about the arguments of every pool of workers.
-    level = os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal")
     with (
-        patch.dict(os.environ, SETTINGS, RAY_BACKEND_LOG_LEVEL=level),
+        patch.dict(os.environ, SETTINGS),
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # if Ray was imported before
         # Even with the dashboard and usage statistics off, this process would probe the metadata
         # servers of three clouds. No setting stops that, and we need nothing else of it.

@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,7 @@ def compute_all(
         .map_batches(
             _Worker,
             fn_constructor_args=[start, saved, first, saved.path(first), Path.cwd(), plan.cpus],
-            batch_size=None,
+            batch_size=1,
             compute=ray.data.ActorPoolStrategy(
                 min_size=1, initial_size=count, max_size=count, max_tasks_in_flight_per_actor=2
             ),
@@ -116,12 +117,18 @@ class _Worker:
         os.environ["OMP_NUM_THREADS"] = str(max(threads, 1))
         with suppress(OSError):
             os.chdir(directory)  # where the relative paths among the options start
-        self.job, self.saved = start(), saved
-        if Checkpoints(saved.folder, self.job.fingerprint).path(first) != first_path:
+        self.start, self.saved, self.first, self.first_path = start, saved, first, first_path
+
+    @cached_property
+    def job(self) -> Job:
+        """Started on first use, as Ray prints tracebacks for an error in a constructor."""
+        job = self.start()
+        if Checkpoints(self.saved.folder, job.fingerprint).path(self.first) != self.first_path:
             raise InputError(
                 f"{ray.util.get_node_ip_address()} has other pictures, another model or other "
                 "versions than this machine. Put the files on shared storage, under one path."
             )
+        return job
 
     def __call__(self, batch: Batch) -> Iterator[Batch]:
         for packed in batch["posts"]:

@@ -23,6 +23,8 @@ def cell_text(cell: Any) -> str:
         return cell
     if is_missing(cell):
         return ""
+    if isinstance(cell, bytes):  # some programs store Parquet's texts as plain binary
+        return cell.decode(errors="backslashreplace")
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=cell_text)
     if isinstance(cell, datetime.date | datetime.time):

@@ -1,5 +1,6 @@
 """What the formats share: text going in, and rows going out."""
 
+import codecs
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ Sink = Callable[[pd.DataFrame], None]  # appends a chunk to an open file
 @contextmanager
 def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
+        if codecs.lookup(encoding).name == "utf-8":
+            encoding = "utf-8-sig"  # the byte-order mark is no part of the first column's name
         with path.open(encoding=encoding, newline="") as file:
             yield file
     except LookupError as error:

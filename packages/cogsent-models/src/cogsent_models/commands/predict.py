@@ -1,5 +1,6 @@
 """`cogsent predict`."""
 
+import os
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +14,8 @@ from cogsent_models.commands.options import FILE, model_options, quiet_option
 
 if TYPE_CHECKING:
     from affect_cues import Job
+
+PRECISION = "COGSENT_PRECISION"
 
 
 @click.command()
@@ -45,7 +48,8 @@ def predict(
 
     encoders = {"text_encoder": text_encoder, "image_encoder": image_encoder}
     if posts is not None:
-        statuses = run_job(partial(_job, model, **encoders), posts, output, **options)
+        start = partial(_job, model, os.environ.get(PRECISION, ""), **encoders)
+        statuses = run_job(start, posts, output, **options)
         if flagged := statuses.total() - statuses["ok"]:
             note = f"{flagged:,} of {statuses.total():,} posts have a note in the status column."
             click.echo(note, err=True)
@@ -60,12 +64,13 @@ def predict(
         writer.write(post.table, results)
 
 
-def _job(source: str | None, **encoders: str | None) -> "Job":
+def _job(source: str | None, precision: str, **encoders: str | None) -> "Job":
     import torch
     from affect_cues import Job
 
     from cogsent_models.cache import digest
 
+    os.environ[PRECISION] = precision  # a worker on a cluster follows the command's setting
     model = cogsent_models.load(source, **encoders)
     weights = [
         (name, digest(weight.flatten().view(torch.uint8).numpy()))
@@ -74,7 +79,7 @@ def _job(source: str | None, **encoders: str | None) -> "Job":
     ]
     return Job(
         compute=lambda posts, bar: model.predict(*posts.sides, progress=bar),
-        fingerprint=digest(version("cogsent-models"), model.config, weights),
+        fingerprint=digest(version("cogsent-models"), precision, model.config, weights),
         cpus=2,  # a worker for each core would hold twice as many copies of the encoders
         memory=2 * 2**30,
         gpu=True,
