@@ -1,4 +1,5 @@
 import math
+import shutil
 from dataclasses import replace
 from itertools import combinations
 
@@ -7,18 +8,27 @@ import pandas as pd
 import pytest
 import skimage.data
 import torch
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, InputError, find_faces, image_cues, text_cues
+import transformers
+from affect_cues import (
+    IMAGE_GROUPS,
+    TEXT_GROUPS,
+    Face,
+    InputError,
+    find_faces,
+    image_cues,
+    text_cues,
+)
 from cogsent_layers import HeadState
 from cogsent_models import LabelledPosts, model_names, train
 from cogsent_models.batches import Batch, Modality, collate
 from cogsent_models.explanation import parts
-from cogsent_models.explanation.regions import blanked
+from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.unusual import PHRASES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 TEXT = "we saw this awful town!"
-YELLOW, BLUE, GREY = (250, 200, 40), (30, 30, 90), (130, 130, 130)
+YELLOW, GREY = (250, 200, 40), (130, 130, 130)
 PICTURE = np.random.default_rng(0).normal(YELLOW, 12, (42, 56, 3)).clip(0, 255).astype(np.uint8)
 TEXT_PARTS, IMAGE_PARTS = ["text", *TEXT_GROUPS], ["image", *IMAGE_GROUPS]
 
@@ -147,18 +157,27 @@ def test_the_words_of_any_text_cover_it(model, pieces):
 
 
 @pytest.mark.parametrize(("row", "column"), [(0, 1), (1, 0)])
-def test_the_regions_of_a_telling_colour_stand_out(model, row, column):
-    picture = np.full((56, 84, 3), GREY, np.uint8)
+def test_a_gradient_towards_yellow_chooses_the_yellow_quarter(model, row, column):
+    grey, yellow, picture = (np.full((56, 84, 3), c, np.uint8) for c in (GREY, YELLOW, GREY))
     picture[28 * row : 28 * row + 28, 42 * column : 42 * column + 42] = YELLOW
-    explanation = model.explain(image=picture)
-    telling = max if explanation.prediction == "positive" else min
-    left, top, right, bottom = telling(explanation.regions, key=lambda region: region.weight).box
-    assert (int(top + bottom), int(left + right)) == (row, column)
-    places = [explanation.regions[n].place for n in (0, 6, 24, 45)]
+    start, end = collate(list(model.featurizer.pictures([grey, yellow]))).tokens.float()
+    regions = weigh_regions(model.featurizer.image, picture, (end - start)[None], [], 0)
+    chosen = [region.box for region in regions if region.chosen]
+    assert len(chosen) == 7
+    assert {(int(y + v), int(x + u)) for x, y, u, v in chosen} == {(row, column)}
+    places = [regions[n].place for n in (0, 6, 24, 45)]
     assert places == ["top left", "top right", "centre", "bottom centre"]
-    boxes = [region.box for region in explanation.regions if region.chosen]
-    assert len(boxes) == 7
-    assert explanation.regions_effect == fall(model, explanation, None, blanked(picture, boxes))
+
+
+def test_a_face_whose_cues_move_the_answer_is_chosen(model):
+    slope, face = torch.ones(1, *model.featurizer.image_shape), Face((5 / 7, 1 / 7, 1, 2 / 7), {})
+    regions = weigh_regions(model.featurizer.image, PICTURE, slope, [face], 0.5)
+    assert set(np.argsort([region.weight for region in regions])[-2:]) == {12, 13}
+
+
+def test_the_regions_effect_is_what_blanking_them_does(model, explained):
+    boxes = [region.box for region in explained.regions if region.chosen]
+    assert explained.regions_effect == fall(model, explained, TEXT, blanked(PICTURE, boxes))
 
 
 def test_blanking_fills_a_box_of_a_copy():
@@ -238,7 +257,7 @@ def trained(posts, quick, encoders):
 
     def make(own=None, **options):
         own = own or posts.take(range(30))
-        return train(own, own, recipe=recipe, progress=False, **encoders, **options)
+        return train(own, own, recipe=recipe, progress=False, **(encoders | options))
 
     return make
 
@@ -253,6 +272,17 @@ def test_every_model_is_explained(trained, name):
     assert bool(explanation.fusion) == (name == "cogsent")
     assert explanation.prediction in str(explanation)
     assert explanation.prediction in explanation.to_html()
+
+
+def test_a_convolutional_encoder_has_regions_too(trained, encoders, tmp_path):
+    torch.manual_seed(0)
+    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
+    transformers.ResNetModel(config).save_pretrained(tmp_path)
+    shutil.copy(f"{encoders['image_encoder']}/preprocessor_config.json", tmp_path)
+    model = trained(model="resnet", image_encoder=str(tmp_path))
+    explanation = model.explain(image=skimage.data.astronaut())
+    assert max(abs(region.weight) for region in explanation.regions) == 1
+    assert explanation.faces == []
 
 
 def test_an_ablation_with_other_classes_lacks_what_it_does_not_read(trained, posts):

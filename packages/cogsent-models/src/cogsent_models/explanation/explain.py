@@ -18,7 +18,7 @@ from affect_cues import (
 from cogsent_layers import HeadState
 
 from cogsent_models.batches import Batch, Modality, Side, collate
-from cogsent_models.explanation.explanation import Explanation, Fusion
+from cogsent_models.explanation.explanation import Explanation, Fusion, Part
 from cogsent_models.explanation.parts import share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
@@ -58,7 +58,8 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
     faces = find_faces(picture, sources=sources) if "face" in read else []
     regions, regions_effect = [], None
     if pixels is not None:
-        regions = weigh_regions(model.featurizer.image, pixels, slopes.image.tokens)
+        share = _share_of_faces(parts, answer["prediction"])
+        regions = weigh_regions(model.featurizer.image, pixels, slopes.image.tokens, faces, share)
         if chosen := [region.box for region in regions if region.chosen]:
             regions_effect = trials.with_picture(blanked(pixels, chosen))
     fired = fired_words(typed[:MOST_CHARACTERS], sources=sources) if "lex" in read else []
@@ -111,11 +112,18 @@ def _slopes(network: Network, post: Batch, number: int) -> Batch:
     return as_batch(torch.autograd.grad(probability, inputs, materialize_grads=True))
 
 
+def _share_of_faces(parts: list[Part], name: str) -> float:
+    effects = {part.name: part.effects[name] for part in parts}
+    face, image = effects.get("face", 0), effects.get("image", 0)
+    return face and face / (abs(face) + abs(image))
+
+
 @torch.no_grad()
 def _fusion(network: Network, post: Batch) -> Fusion | None:
     states = network.head.trace(network.scale(post)).get("dc2f_states")
     if states is None:
         return None
     text, image, balanced = (int((states == state.value).sum()) for state in HeadState)
-    leader = None if text == image else "text" if text > image else "image"
-    return Fusion(text, image, balanced, leader)
+    if text == image:
+        return Fusion(text, image, balanced, None)
+    return Fusion(text, image, balanced, "text" if text > image else "image")

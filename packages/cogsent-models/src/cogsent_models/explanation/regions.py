@@ -1,11 +1,12 @@
 """Weigh the cells of a grid over the picture, and check the heaviest by blanking them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
+from affect_cues import Face
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -15,16 +16,26 @@ if TYPE_CHECKING:
     from cogsent_models.encoders.image import ImageEncoder
 
 GRID, CHOSEN = 7, 7
+FACE_WEIGHT = 6.0
+"""Faces also act through their cues, which the encoder's patches do not show."""
 _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
 
-def weigh_regions(encoder: "ImageEncoder", pixels: np.ndarray, slope: Tensor) -> list[Region]:
-    """`slope` is the gradient of the predicted class's probability in the picture's tokens."""
+def weigh_regions(
+    encoder: "ImageEncoder", pixels: np.ndarray, slope: Tensor, faces: Sequence[Face], share: float
+) -> list[Region]:
+    """The cells row by row, or none if the model does not read the encoder.
+
+    Args:
+        slope: The gradient of the predicted class's probability in the picture's tokens.
+        share: From -1 to 1, the face cues' share of the effect that they and the encoder have.
+    """
     if not slope.any():
         return []
     with torch.no_grad():
         hidden = encoder.patches(torch.from_numpy(encoder.resize(pixels)).to(slope.device))
-    weights = _weights(encoder, hidden, slope).flatten()
+    weights = _by_patches(encoder, hidden, slope).cpu() + FACE_WEIGHT * share * _by_faces(faces)
+    weights = _to_one(weights).flatten()
     chosen = weights.topk(CHOSEN).indices.tolist()
     return [
         Region(
@@ -50,7 +61,7 @@ def blanked(pixels: np.ndarray, boxes: Iterable[Box]) -> np.ndarray:
 
 @torch.inference_mode(False)
 @torch.enable_grad()
-def _weights(encoder: "ImageEncoder", hidden: Tensor, slope: Tensor) -> Tensor:
+def _by_patches(encoder: "ImageEncoder", hidden: Tensor, slope: Tensor) -> Tensor:
     """(GRID, GRID), from -1 to 1: how far each cell's patches lie along the gradient.
 
     Two maps count alike. In one each patch has its own gradient. In the other all share the
@@ -63,8 +74,19 @@ def _weights(encoder: "ImageEncoder", hidden: Tensor, slope: Tensor) -> Tensor:
     patches = patches - patches.mean((2, 3), True)
     maps = torch.cat([(patches * along).sum(1) for along in (own, whole)])
     maps = F.normalize(maps.flatten(1), eps=1e-30).view_as(maps).sum(0)
-    cells = F.adaptive_avg_pool2d(maps[None], GRID)[0]
-    return cells / cells.abs().max().clamp(min=1e-30)
+    return _to_one(F.adaptive_avg_pool2d(maps[None], GRID)[0])
+
+
+def _by_faces(faces: Sequence[Face]) -> Tensor:
+    """(GRID, GRID), from 0 to 1: how much of each cell the faces cover."""
+    edges, covered = torch.linspace(0, 1, GRID + 1), torch.zeros(GRID, GRID)
+    for left, top, right, bottom in (face.box for face in faces):
+        covered += edges.clamp(top, bottom).diff().outer(edges.clamp(left, right).diff())
+    return _to_one(covered)
+
+
+def _to_one(weights: Tensor) -> Tensor:
+    return weights / weights.abs().max().clamp(min=1e-30)
 
 
 def _third(names: tuple[str, ...], cell: int) -> str:

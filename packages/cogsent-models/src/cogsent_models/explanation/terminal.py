@@ -1,7 +1,7 @@
 """An explanation for a terminal."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.console import Console, Group, RenderableType
 from rich.padding import Padding
@@ -59,7 +59,7 @@ def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
         yield ["Attention", plain(shown.fusion), plain(FUSION_NOTE, "dim")]
 
 
-def _grid(rows: list[tuple[Text, ...]]) -> Table:
+def _grid(rows: Iterable[tuple[Text, ...]]) -> Table:
     table = Table.grid(Column(), Column(justify="right", no_wrap=True), padding=(0, 2))
     for row in rows:
         table.add_row(*row)

@@ -55,7 +55,7 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
     if tried:
         variants = [f"{text[: found[n].start()]} {text[found[n].end() :]}" for n in tried]
         effects |= dict(zip(tried, trials.with_texts(variants), strict=True))
-    return [Word(match[0], *match.span(), effects.get(n, 0.0)) for n, match in enumerate(found)]
+    return [Word(m[0], m.start(), m.end(), effects.get(n, 0.0)) for n, m in enumerate(found)]
 
 
 def _through_cues(model: "Model", words: list[str], slopes: Modality) -> np.ndarray:
