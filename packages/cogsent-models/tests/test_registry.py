@@ -2,6 +2,7 @@
 
 import math
 import re
+import shutil
 import sys
 import tomllib
 from dataclasses import replace
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+import transformers
 from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_models import (
@@ -36,7 +38,7 @@ DOCS = Path(__file__).parents[3] / "docs" / "models.md"
 
 @pytest.fixture(scope="module")
 def fit(quick, encoders):
-    recipe = replace(quick, schedule=replace(quick.schedule, learning_rate=1e-2))
+    recipe = replace(quick, schedule=replace(quick.schedule, learning_rate=1e-2, batch_size=16))
     return lambda *posts, **options: train(
         *posts, **{"recipe": recipe, "progress": False, **encoders, **options}
     )
@@ -91,6 +93,19 @@ def test_every_model_loads_again(trained, unseen, tmp_path):
     )
 
 
+def test_every_model_is_a_start_for_other_classes(trained, posts, tmp_path):
+    trained.save(tmp_path / "model")
+    polar = posts.take([n for n in range(45) if posts.labels[n] != "neutral"])
+    again = train(polar, start=tmp_path / "model", epochs=1, progress=False)
+    assert again.classes == ["negative", "positive"]
+    assert again.config.network.settings == trained.config.network.settings
+
+
+def test_every_model_is_explained(trained, unseen):
+    predicted = trained.predict(["sad bus"], unseen.images[:1])["prediction"][0]
+    assert trained.explain("sad bus", unseen.images[0]).prediction == predicted
+
+
 def test_no_post_depends_on_its_batch_or_on_earlier_ones(trained, unseen):
     texts, images = [None, *unseen.texts[:5], None], [*unseen.images[:5], None, None]
     together = trained.predict(texts, images)
@@ -125,6 +140,18 @@ def test_the_paper_recipe_tunes_what_the_source_does(fit, gaps, name, tuned):
     assert model.predict(gaps.texts[1:3], gaps.images[1:3])["confidence"].notna().all()
     own = sum(weight.numel() for weight in model.network.parameters())
     assert (model.parameter_count > own) == bool(tuned)
+
+
+def test_a_tuned_convolutional_encoder_answers_as_it_did_in_validation(
+    fit, posts, unseen, encoders, tmp_path
+):
+    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
+    transformers.ResNetModel(config).save_pretrained(tmp_path)
+    shutil.copy(Path(encoders["image_encoder"], "preprocessor_config.json"), tmp_path)
+    paper = RECIPES["paper"]
+    recipe = replace(paper, schedule=replace(paper.schedule, batch_size=8, learning_rate=1e-2))
+    model = fit(posts, unseen, model="resnet", recipe=recipe, epochs=3, image_encoder=tmp_path)
+    assert model.evaluate(unseen).accuracy == model.config.training.validation.accuracy > 0.9
 
 
 def test_a_side_that_is_not_read_is_not_opened(fit, posts, caplog):
@@ -205,6 +232,13 @@ def test_vader_keeps_its_own_limits():
     assert build("vader")(batch).argmax(1).tolist() == [0, 0, 1, 1, 2, 2]
     with pytest.raises(InputError, match="vader needs"):
         registry.model_class("vader")(None, Shapes(1, 1, ("calm", "bored")))
+
+
+def test_a_linear_head_starts_as_the_majority_baseline():
+    head, batch = build("vit"), random_batch()
+    with torch.no_grad():
+        head.prepare([(batch, torch.tensor([2, 2, 2, 2, 2, 0]))], [])
+    assert head(batch).softmax(1)[0].tolist() == pytest.approx([2 / 9, 1 / 9, 6 / 9])
 
 
 def test_the_memory_moves_in_training_alone():

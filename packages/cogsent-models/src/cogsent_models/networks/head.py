@@ -98,6 +98,10 @@ def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
     return -(targets * logs).sum((1, 2))
 
 
+def class_counts(batches: Labelled, classes: int) -> Tensor:
+    return torch.cat([labels for _, labels in batches]).bincount(minlength=classes)
+
+
 def first_posts(batches: Iterator[tuple[Batch, Tensor]], count: int) -> Labelled:
     """Whole batches until they hold `count` posts. The rest stay in `batches`."""
     while count > 0 and (pair := next(batches, None)):

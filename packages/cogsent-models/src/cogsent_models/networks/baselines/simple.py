@@ -13,6 +13,7 @@ from cogsent_models.networks.head import (
     NoSettings,
     Shapes,
     SideName,
+    class_counts,
     first_posts,
     mean_token,
 )
@@ -39,8 +40,7 @@ class Majority(Simple):
         self.register_buffer("counts", torch.ones(len(shapes.classes)))
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
-        labels = torch.cat([labels for _, labels in train])
-        self.counts.copy_(labels.bincount(minlength=len(self.counts)))
+        self.counts.copy_(class_counts(train, len(self.counts)))
 
     def forward(self, batch: Batch) -> Tensor:
         return self.counts.clamp(min=1e-6).log().expand(len(batch.text.cues), -1)

@@ -1,17 +1,28 @@
 """Baselines that read one side, through an encoder of their own."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from cogsent_layers import EmotionLSTM
 from torch import Tensor, nn
 
 from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.fusion import BERT, classifier
-from cogsent_models.networks.head import Head, NoSettings, Settings, Shapes, SideName, mean_token
+from cogsent_models.networks.head import (
+    Head,
+    Labelled,
+    NoSettings,
+    Settings,
+    Shapes,
+    SideName,
+    class_counts,
+    first_posts,
+    mean_token,
+)
 from cogsent_models.networks.registry import register_model
 
 ROBERTA = "FacebookAI/roberta-base"
+COUNTED_POSTS = 2000
 
 
 class OneEncoder(Head):
@@ -19,19 +30,27 @@ class OneEncoder(Head):
     cue_groups = ()
 
 
-def _linear(width: int, shapes: Shapes) -> nn.Linear:
-    """It starts at zero, as few posts never undo random weights on wide inputs."""
-    layer = nn.Linear(width, len(shapes.classes))
-    nn.init.zeros_(layer.weight)
-    return layer
+class LinearHead(OneEncoder):
+    """It starts as the majority baseline, with zero weights and the classes' shares as its bias.
+
+    Few steps undo no random weights on wide inputs, and carry no bias as far as it must go.
+    """
+
+    def __init__(self, settings: Any, shapes: Shapes, width: int) -> None:
+        super().__init__(settings, shapes)
+        self.classifier = nn.Linear(width, len(shapes.classes))
+        nn.init.zeros_(self.classifier.weight)
+
+    def prepare(self, train: Labelled, valid: Labelled) -> None:
+        counts = class_counts(first_posts(iter(train), COUNTED_POSTS), len(self.classifier.bias))
+        self.classifier.bias.copy_((counts + 1).log())
 
 
-class PictureAlone(OneEncoder):
+class PictureAlone(LinearHead):
     settings_class = NoSettings
 
     def __init__(self, settings: NoSettings, shapes: Shapes) -> None:
-        super().__init__(settings, shapes)
-        self.classifier = _linear(shapes.image_width, shapes)
+        super().__init__(settings, shapes, shapes.image_width)
 
     def forward(self, batch: Batch) -> Tensor:
         return self.classifier(batch.image.tokens[:, 0])
@@ -43,12 +62,11 @@ class TextSettings:
     """The first token sums a text up only once its encoder is tuned."""
 
 
-class TextAlone(OneEncoder):
+class TextAlone(LinearHead):
     settings_class = TextSettings
 
     def __init__(self, settings: TextSettings, shapes: Shapes) -> None:
-        super().__init__(settings, shapes)
-        self.classifier = _linear(shapes.text_width, shapes)
+        super().__init__(settings, shapes, shapes.text_width)
 
     def forward(self, batch: Batch) -> Tensor:
         _, tokens, mask = batch.text
