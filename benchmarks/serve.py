@@ -20,7 +20,7 @@ from cogsent_models import load
 from record import write_result
 from tabulate import tabulate
 
-CLIENTS, POSTS, ROUNDS = 16, 96, 4
+CLIENTS, POSTS, ROUNDS = 16, 64, 4
 
 
 def timed(work, *arguments):
@@ -42,7 +42,7 @@ def rounds(model, client, server, posts):
     """Each round has new posts, which both ways score in turn. The first only warms them up."""
     columns = [f"p_{name}" for name in model.classes]
     for number in range(ROUNDS + 1):
-        part = slice(number * POSTS, (number + 1) * POSTS if number else 32)
+        part = slice(number * POSTS, (number + 1) * POSTS if number else CLIENTS)
         texts, images = posts.texts[part], [Path(path).read_bytes() for path in posts.images[part]]
         expected, batch_seconds = timed(model.predict, texts, images)
         (answers, wait), seconds = timed(served, client, texts, images)

@@ -18,7 +18,7 @@ from cogsent_models.report.posts import RESCORE, ReportPosts
 
 MAX_EXAMPLES, MAX_CLASSES = 20, 4
 PICTURE_SIZE, THUMBNAIL_SIZE = 360, 224
-TOLERANCE = 0.03  # in any class's probability; hardware alone moves it a little
+TOLERANCE = 0.05  # in any class's probability; the encoders' precision alone can move it by 0.04
 SIDES = ["text_sentiment", "image_sentiment"]
 SIDE_GONE = "Not explained: the text or the picture is not there as it was when it was scored."
 DIFFERS = "Not explained: the model now scores this post differently than the table says."

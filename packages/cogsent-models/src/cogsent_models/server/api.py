@@ -181,15 +181,17 @@ async def _score(
 ) -> pd.DataFrame:
     """A batch at a time, so that other requests get their turns in between."""
     state = request.app.state
-    sources = names and await run_in_threadpool(uploads.match, names, images)
+    sources = await run_in_threadpool(uploads.match, names or [], images)
+
+    def pictures_in(part: slice) -> list[Any] | None:
+        return [uploads.content(source, state.limits) for source in sources[part]] or None
+
     parts = []
     for start in range(0, len(texts or names or []), BATCH_SIZE):
         if await request.is_disconnected():
             raise HTTPException(400, "The client has left.")
         part = slice(start, start + BATCH_SIZE)
-        pictures = sources and await run_in_threadpool(
-            list, (uploads.content(source, state.limits) for source in sources[part])
-        )
+        pictures = await run_in_threadpool(pictures_in, part)
         parts.append(await state.worker.predict(texts and texts[part], pictures))
     return pd.concat(parts, ignore_index=True)
 
