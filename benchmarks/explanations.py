@@ -13,6 +13,7 @@ import numpy as np
 from affect_cues import clean_text, read_picture
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import load
+from cogsent_models.explanation.wording import LEAST_EFFECT
 from record import write_result
 from tabulate import tabulate
 
@@ -75,6 +76,8 @@ def faithfulness(model, posts, long_texts):
         pictures = [greyed(pixels, mask) for mask in region_masks(explanation, random)]
         own = falls(model, explanation, [text] * len(pictures), pictures)
         found["7 of 49 regions"].append(own[: 1 + DRAWS])
+        if explanation.regions_effect >= LEAST_EFFECT:
+            found["7 of 49 regions, where they are outlined"].append(own[: 1 + DRAWS])
         found["7 regions, against that shape elsewhere"].append(own[[0, *range(-DRAWS, 0)]])
     for text in long_texts:
         delete("1 word, of a long text alone", model.explain(text), 1, None)
