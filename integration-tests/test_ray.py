@@ -68,6 +68,7 @@ def posts(make_posts, tmp_path, monkeypatch):
         shard.to_parquet(f"posts/part-{number}.parquet")
     with TemporaryDirectory() as short:  # the path of a socket has at most about 100 characters
         monkeypatch.setenv("RAY_TMPDIR", short)
+        monkeypatch.setenv("RAY_worker_niceness", "0")  # or a busy machine starves the workers
         monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex(32))
         yield table
 

@@ -1,5 +1,7 @@
 """The `chr` group: colour and light."""
 
+from typing import SupportsFloat
+
 import numpy as np
 
 from ..columns import Cue
@@ -54,7 +56,7 @@ def chr_of_square(square: Square) -> dict[str, float]:
         for plane in (square.saturation, square.value, square.luma)
     )
     hue_bins = np.roll(square.hue_shares, 2).reshape(36, 5).sum(1)  # red is mid-bin, not an edge
-    values = (
+    values: tuple[SupportsFloat, ...] = (
         hue_mean,
         saturation_mean,
         value_mean,

@@ -6,7 +6,7 @@ import socket
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from ..errors import InputError
@@ -67,12 +67,13 @@ def connect(address: str) -> Iterator[None]:
         import ray
 
         # With no TPUs, Ray does not ask Google's metadata server about them.
-        own = {"num_cpus": thread_count(), "resources": {"TPU": 0}, "include_dashboard": False}
+        own: dict[str, Any] = {"num_cpus": thread_count(), "resources": {"TPU": 0}}
         try:
             ray.init(
                 address,
                 logging_level=logging.ERROR,
                 log_to_driver=False,
+                include_dashboard=False,
                 **(own if address == "local" else {}),
             )
         except (ConnectionError, RuntimeError) as error:

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -49,8 +49,7 @@ def compute_all(
     chunks = (
         ray.data.from_items(list(range(len(given.pieces))), override_num_blocks=len(given.pieces))
         .map_batches(
-            _read,
-            fn_args=[given.pieces],
+            partial(_read, pieces=given.pieces),
             batch_size=None,
             compute=ray.data.TaskPoolStrategy(size=1 + count // WORKERS_PER_READER),
             num_cpus=0,  # the workers hold every core
