@@ -1,29 +1,104 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from affect_cues import InputError
+from click.testing import CliRunner
+from cogsent_models import load
+from cogsent_models.batches import Side
 from cogsent_models.cache import FeatureCache, digest
+from cogsent_models.cli import main
+from cogsent_models.encoders.checkpoint import Checkpoint
+
+WRITER = """
+import sys, numpy as np
+from cogsent_models.batches import Side
+from cogsent_models.cache import FeatureCache
+cache = FeatureCache()
+for n in range(10**6):
+    cache.write({str(n): Side(np.full(3, n), np.full((50, 100), n), "ok", "key")})
+    if n == 200:
+        print(flush=True)
+"""
 
 
-def test_each_content_is_computed_once_per_version(tmp_path, monkeypatch):
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("COGSENT_CACHE", str(tmp_path))
-    seen = []
-
-    def lengths(texts):
-        seen.extend(texts)
-        return np.array([[len(text)] for text in texts])
-
-    assert FeatureCache().map(lengths, ["a", "bb", "a"], "v1") == [[1], [2], [1]]
-    assert FeatureCache().map(lengths, ["bb", "ccc"], "v1") == [[2], [3]]
-    assert FeatureCache().map(lengths, ["a"], "v2") == [[1]]
-    assert seen == ["a", "bb", "ccc", "a"]
 
 
-def test_a_damaged_cache_names_the_fix(tmp_path, monkeypatch):
-    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path))
+def side(number):
+    return Side(np.full(3, number), np.full((50, 100), number), "ok", "key")
+
+
+def test_a_repeated_picture_is_encoded_once(saved, unseen, tmp_path, monkeypatch):
+    model, encoded = load(saved), []
+    encode = model.featurizer.image.encode
+    monkeypatch.setattr(model.featurizer.image, "encode", lambda p: encoded.extend(p) or encode(p))
+    first, second = unseen.images[:2]
+    copy = shutil.copy(first, tmp_path / "copy.png")
+    model.predict(images=[first, copy, first])
+    model.predict(images=[second, copy.read_bytes()])
+    assert len(encoded) == 2
+
+
+def test_a_changed_file_is_read_again(model, unseen, tmp_path):
+    def sentiment_of(source):
+        return model.predict(images=[shutil.copy(source, tmp_path / "a.png")])["prediction"][0]
+
+    assert [sentiment_of(unseen.images[n]) for n in (0, 2)] == ["negative", "positive"]
+
+
+def test_cached_posts_give_the_same_and_load_no_encoder(saved, unseen, monkeypatch):
+    posts = [*unseen.texts, ""], [*unseen.images, None]
+    cold = load(saved).predict(*posts)
+    monkeypatch.delattr(Checkpoint, "load")
+    assert load(saved).predict(*posts).equals(cold)
+
+
+def test_a_side_keeps_values_that_lie_apart_in_memory():
+    cues = np.arange(6.0).reshape(2, 3).T[1]
+    assert Side.from_bytes(Side(cues, cues[:0], "ok", "").to_bytes()).cues.tolist() == [1, 4]
+
+
+def test_the_oldest_entries_go_at_the_limit(monkeypatch):
+    monkeypatch.setenv("COGSENT_CACHE_GB", "0.002")
+    cache = FeatureCache()
+    for number in range(200):
+        cache.write({str(number): side(number)})
+    assert list(cache.read(["0", "199"])) == ["199"]
+    assert cache.store.volume() < 3e6
+
+
+def test_two_writers_that_are_killed_leave_whole_entries():
+    command = [sys.executable, "-c", WRITER]
+    writers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+    for writer in writers:
+        with writer:
+            assert writer.stdout.readline()
+            writer.kill()
+    cache = FeatureCache()
+    found = cache.read(cache.store)
+    assert len(found) > 200
+    assert all((own.tokens == int(key)).all() for key, own in found.items())
+
+
+def test_the_command_shows_and_clears_only_what_is_ours(tmp_path):
+    FeatureCache().write({"a": side(1), "b": side(2)})
+    (tmp_path / "notes.txt").touch()
+    assert "pictures: 2," in CliRunner().invoke(main, ["cache"]).output
+    assert "pictures: 0," in CliRunner().invoke(main, ["cache", "--clear"]).output
+    assert (tmp_path / "notes.txt").exists()
+
+
+def test_a_damaged_cache_names_a_fix_that_works(tmp_path):
     (tmp_path / "features").mkdir()
     (tmp_path / "features" / "cache.db").write_bytes(b"junk" * 100)
-    with pytest.raises(InputError, match="COGSENT_CACHE"):
+    with pytest.raises(InputError, match="cogsent cache --clear"):
         FeatureCache()
+    assert CliRunner().invoke(main, ["cache", "--clear"]).exit_code == 0
 
 
 def test_keys_tell_apart_what_looks_alike():

@@ -6,7 +6,7 @@ import torch
 import transformers
 from affect_cues import InputError
 from cogsent_models.batches import pad
-from cogsent_models.encoders import base, checkpoint
+from cogsent_models.encoders import checkpoint
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.image import ImageConfig, ImageEncoder
 from cogsent_models.encoders.text import TextConfig, TextEncoder
@@ -17,7 +17,7 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
 
 @pytest.fixture(autouse=True)
 def float32(monkeypatch):
-    monkeypatch.setattr(base, "encoder_dtype", lambda _: torch.float32)
+    monkeypatch.setenv("COGSENT_PRECISION", "float32")
 
 
 def image_encoder(folder, grid):
@@ -90,16 +90,31 @@ def test_an_encoder_that_cannot_be_had_names_the_fix(monkeypatch):
 
 def test_a_picture_model_is_no_text_encoder(encoders):
     with pytest.raises(InputError, match=r"no text encoder.*ViTModel"):
-        TextEncoder(TextConfig(Checkpoint(encoders["image_encoder"])))
+        TextEncoder(TextConfig(Checkpoint(encoders["image_encoder"]))).tokenize(["a"])
 
 
 def test_a_folder_without_its_tokenizer_is_refused(encoders, tmp_path):
     skip = shutil.ignore_patterns("*token*", "*vocab*")
     folder = shutil.copytree(encoders["text_encoder"], tmp_path / "text", ignore=skip)
     with pytest.raises(InputError, match="tokenizer's files are missing"):
-        TextEncoder(TextConfig(Checkpoint(str(folder))))
+        TextEncoder(TextConfig(Checkpoint(str(folder)))).tokenize(["a"])
 
 
 def test_a_text_model_is_no_picture_encoder(encoders):
     with pytest.raises(InputError, match="no picture encoder"):
         image_encoder(encoders["text_encoder"], 2)
+
+
+def test_mixed_layers_are_the_mean_of_the_upper_ones(encoders):
+    folder = encoders["text_encoder"]
+    encoder = TextEncoder(TextConfig(Checkpoint(folder).pinned(), mix_layers=True))
+    texts, _ = encoder.tokenize(["we saw this"])
+    bert = transformers.BertModel.from_pretrained(folder, output_hidden_states=True)
+    _, first, second = bert(torch.tensor(texts[0])[None]).hidden_states
+    expected = (first + second)[0].detach() / 2
+    np.testing.assert_allclose(encoder.encode(texts)[0], expected, atol=5e-3)
+
+
+def test_pooling_the_patches_gives_the_tokens(encoders):
+    encoder, pixels = image_encoder(encoders["image_encoder"], 2), torch.tensor(PIXELS[None])
+    torch.testing.assert_close(encoder.pool(encoder.patches(pixels)), encoder(pixels))

@@ -8,6 +8,7 @@ published split (Li et al., 2022), plain or gzipped. Only training splits are re
 result replaces the file in the package.
 """
 
+import os
 from pathlib import Path
 
 import click
@@ -61,6 +62,7 @@ class Tasks(nn.Module):
 
 def add_updates(encoder: TextEncoder) -> None:
     """Give the upper two thirds of the linear layers a low-rank update each."""
+    os.environ["COGSENT_PRECISION"] = "bfloat16"  # no gradient passes integers
     encoder.freeze({}, make_accelerator().device)
     encoder.model.set_attn_implementation("eager")  # on a CPU, the fused backward pass is slow
     layers = [(n, m) for n, m in encoder.model.named_modules() if isinstance(m, nn.Linear)]

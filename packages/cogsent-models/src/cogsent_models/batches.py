@@ -1,10 +1,12 @@
 """A post as a network reads it, and many of them as tensors."""
 
+import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors.numpy import load, save
 from torch import Tensor
 
 
@@ -18,6 +20,17 @@ class Side(NamedTuple):
     status: str
     key: str
     """Equal for equal content, and empty for a side that is missing."""
+
+    def to_bytes(self) -> bytes:
+        words = np.frombuffer(json.dumps([self.status, self.key]).encode(), np.uint8)
+        arrays = {"cues": self.cues, "tokens": self.tokens, "words": words}
+        # safetensors writes an array's memory as it lies, whatever its strides.
+        return save({name: np.ascontiguousarray(array) for name, array in arrays.items()})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Side":
+        arrays = load(data)
+        return cls(arrays["cues"], arrays["tokens"], *json.loads(arrays["words"].tobytes()))
 
 
 class Modality(NamedTuple):

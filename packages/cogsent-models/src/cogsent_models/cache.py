@@ -3,26 +3,32 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 import diskcache
 import numpy as np
 from affect_cues import InputError
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
-from safetensors.numpy import load, save
 
-SIZE_LIMIT = 8 * 2**30
+from cogsent_models.batches import Side
 
-Item = TypeVar("Item")
+GIGABYTES = 8
 
 
 def cache_folder() -> Path:
     """The folder that COGSENT_CACHE names, or else the platform's usual one."""
     return Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
+
+
+def size_limit() -> int:
+    """In bytes: the gigabytes that COGSENT_CACHE_GB names, or else `GIGABYTES`."""
+    asked = os.environ.get("COGSENT_CACHE_GB") or str(GIGABYTES)
+    if not asked.replace(".", "", 1).isdecimal():
+        raise InputError(f"COGSENT_CACHE_GB is {asked!r}. Give a number of gigabytes, such as 2.5.")
+    return int(float(asked) * 10**9)
 
 
 @contextmanager
@@ -32,9 +38,26 @@ def using_cache() -> Iterator[None]:
         yield
     except (OSError, sqlite3.Error, SafetensorError) as error:
         raise InputError(
-            f"The cache in {cache_folder()} is damaged, full or not writable ({error}). Delete it, "
-            f"or name another folder in the variable COGSENT_CACHE."
+            f"The cache in {cache_folder()} is damaged, full or not writable ({error}). Empty it "
+            f"with `cogsent cache --clear`, or name another folder in COGSENT_CACHE."
         ) from error
+
+
+def checkpoints() -> list[Path]:
+    """The files that unfinished trainings go on from."""
+    return list((cache_folder() / "checkpoints").glob("*.safetensors"))
+
+
+@using_cache()
+def empty() -> None:
+    """Delete what we put in the cache folder, and nothing else that is there."""
+    for path in checkpoints():
+        path.unlink(missing_ok=True)
+    try:
+        FeatureCache().store.clear(retry=True)  # safe beside a run that is using it
+    except (InputError, sqlite3.DatabaseError):
+        for path in (cache_folder() / "features").glob("cache.db*"):
+            path.unlink()
 
 
 def digest(*parts: object) -> str:
@@ -49,28 +72,22 @@ def digest(*parts: object) -> str:
 
 
 class FeatureCache:
-    """Safe to share between processes. Past `SIZE_LIMIT`, the oldest entries go."""
+    """Safe to share between processes, and to kill. Past its size limit, the oldest entries go."""
 
     @using_cache()
     def __init__(self) -> None:
         self.store = diskcache.Cache(
-            cache_folder() / "features", size_limit=SIZE_LIMIT, disk_min_file_size=2**20
+            cache_folder() / "features", size_limit=size_limit(), disk_min_file_size=2**20
         )
 
-    def map(
-        self,
-        compute: Callable[[list[Item]], Sequence[np.ndarray] | np.ndarray],
-        items: Sequence[Item],
-        version: str,
-    ) -> list[np.ndarray]:
-        """`compute(items)`, computing each distinct item that is not stored yet once."""
-        keys = [digest(version, item) for item in items]
-        with using_cache():
-            found = {key: load(data)["value"] for key in keys if (data := self.store.get(key))}
-        if new := {key: item for key, item in zip(keys, items, strict=True) if key not in found}:
-            values = compute(list(new.values()))
-            with using_cache(), self.store.transact():
-                for key, value in zip(new, values, strict=True):
-                    found[key] = np.ascontiguousarray(value)
-                    self.store[key] = save({"value": found[key]})
-        return [found[key] for key in keys]
+    @using_cache()
+    def read(self, keys: Iterable[str]) -> dict[str, Side]:
+        """The sides that are stored under any of these keys."""
+        stored = {key: self.store.get(key, retry=True) for key in keys}
+        return {key: Side.from_bytes(data) for key, data in stored.items() if data}
+
+    @using_cache()
+    def write(self, sides: Mapping[str, Side]) -> None:
+        with self.store.transact(retry=True):
+            for key, side in sides.items():
+                self.store[key] = side.to_bytes()

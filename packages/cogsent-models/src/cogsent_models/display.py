@@ -30,7 +30,7 @@ def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
             prediction.append(f" {row['confidence']:.0%}")
         notes = ["conflict"] * (row["conflict"] is True) + [row["status"]] * (row["status"] != "ok")
         sides = _label(row["text_sentiment"]), _label(row["image_sentiment"])
-        table.add_row(_plain(post), prediction, *sides, _plain("; ".join(notes)))
+        table.add_row(plain(post), prediction, *sides, plain("; ".join(notes)))
     Console().print(table)
 
 
@@ -39,7 +39,7 @@ def print_metrics(metrics: Metrics, title: str) -> None:
     low, high = metrics.accuracy_interval
     console = Console(highlight=False)
     console.print(
-        _plain(f"{title}: {metrics.posts:,} posts"),
+        plain(f"{title}: {metrics.posts:,} posts"),
         f"  accuracy           {metrics.accuracy:6.1%}  (95% interval {low:.1%} to {high:.1%})",
         f"  majority baseline  {metrics.majority_accuracy:6.1%}",
         f"  weighted F1        {metrics.weighted_f1:6.1%}",
@@ -56,9 +56,9 @@ def print_metrics(metrics: Metrics, title: str) -> None:
 
 
 def _label(name: object) -> Text:
-    return _plain(name, COLOURS.get(name, "")) if isinstance(name, str) else Text("-")
+    return plain(name, COLOURS.get(name, "")) if isinstance(name, str) else Text("-")
 
 
-def _plain(text: str, style: str = "") -> Text:
+def plain(text: str, style: str = "") -> Text:
     """Users' text is neither markup nor a terminal's control codes."""
     return Text("".join(" " if c < " " or "\x7f" <= c <= "\x9f" else c for c in text), style)

@@ -1,20 +1,23 @@
 """From texts and pictures to what a network reads. Training and prediction both come here."""
 
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import copy
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from importlib.metadata import version
 from itertools import islice
-from numbers import Number
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 import torch
 from affect_cues import (
     FEW_KNOWN_WORDS,
     IMAGE_GROUPS,
     LEAST_KNOWN_SHARE,
     TEXT_GROUPS,
-    Picture,
     Sources,
     clean_text,
     cue_set,
@@ -22,16 +25,21 @@ from affect_cues import (
     read_picture,
     spell_emoji,
     text_cues,
+    text_of,
 )
 
 from cogsent_models.batches import Side
 from cogsent_models.cache import FeatureCache, digest
+from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.image import ImageEncoder
 from cogsent_models.encoders.text import TextEncoder
+from cogsent_models.hardware import on_all_cores
 
 TEXT_COLUMNS = [name for group in TEXT_GROUPS.values() for name in group]
 IMAGE_COLUMNS = [name for group in IMAGE_GROUPS.values() for name in group]
 MAX_CHARACTERS = 100_000
+LARGEST_HASHED = 2**28
+"""A larger file is most likely no picture, which reading its first bytes shows sooner."""
 
 Item = TypeVar("Item")
 
@@ -42,13 +50,9 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield chunk
 
 
-def _as_text(cell: object) -> tuple[str, str]:
-    """A cell's text, and its status should that turn out to be empty."""
-    if pd.isna(cell) is True:
-        return "", "no text"
-    if isinstance(cell, str | Number):  # pandas reads the post "404" as a number
-        return str(cell)[:MAX_CHARACTERS], "no text"
-    return "", f"not a text but {type(cell).__name__}"
+def encoder_text(text: str) -> str:
+    """What the tokenizer gets of a post's text."""
+    return " ".join(spell_emoji(clean_text(text)).split())
 
 
 class Featurizer:
@@ -60,48 +64,110 @@ class Featurizer:
     def __init__(self, text: TextEncoder, image: ImageEncoder, sources: Sources) -> None:
         self.text, self.image, self.sources = text, image, sources
         self.cue_set = cue_set(sources)
-        self.cache = FeatureCache()
+        self.cache: FeatureCache | None = FeatureCache()
+
+    def without_cache(self) -> "Featurizer":
+        """One with the same encoders, that neither reads nor leaves anything on disk."""
+        other = copy.copy(self)
+        other.cache = None
+        return other
+
+    @cached_property
+    def text_width(self) -> int:
+        if not self.text.version:
+            return self.text.width
+        return self._once(self._text_sides, self.text, {"a": "a"})["a"].tokens.shape[1]
+
+    @cached_property
+    def image_shape(self) -> tuple[int, int]:
+        """The number and the width of a picture's tokens. The cache saves loading the encoder."""
+        if not self.image.version:
+            return self.image.shape
+        black = {"black": np.zeros((1, 1, 3), np.uint8)}
+        return self._once(self._picture_sides, self.image, black)["black"].tokens.shape
 
     def texts(self, texts: Iterable[Any]) -> Iterator[Side]:
-        for chunk in chunks(texts, 512):
-            raw, missing = zip(*map(_as_text, chunk), strict=True)
-            cleaned = [clean_text(text) for text in raw]
-            cues = self.cache.map(self._text_cues, raw, self.cue_set)
-            tokens, cut = self.text.tokenize([" ".join(spell_emoji(t).split()) for t in cleaned])
-            if self.text.version:
-                tokens = self.cache.map(self.text.encode, tokens, self.text.version)
-            for text, row, own, is_cut, why in zip(
-                cleaned, cues, tokens, cut, missing, strict=True
-            ):
-                if not text:
-                    yield Side(row[:-1], own[:0], why, "")
-                    continue
-                notes = [FEW_KNOWN_WORDS] if row[-1] < LEAST_KNOWN_SHARE else []
-                notes += [f"text cut at {self.text.config.max_tokens} tokens"] if is_cut else []
-                yield Side(row[:-1], own, "; ".join(notes) or "ok", digest(text.lower()))
+        for chunk in chunks(map(text_of, texts), 512):
+            cut = [text[:MAX_CHARACTERS] for text, _ in chunk]
+            sides = self._once(self._text_sides, self.text, {text: text for text in cut if text})
+            for text, (_, status) in zip(cut, chunk, strict=True):
+                yield sides[text] if text else self._no_text(status)
 
     def pictures(self, images: Iterable[Any]) -> Iterator[Side]:
-        no_cues = np.zeros(len(IMAGE_COLUMNS), np.float32)
-        with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-            for chunk in chunks(images, 32):
-                pictures = list(pool.map(read_picture, chunk))
-                pixels = [picture.pixels for picture in pictures if picture.pixels is not None]
-                cues = self.cache.map(self._image_cues, pixels, self.cue_set)
-                tokens = resized = list(pool.map(self.image.resize, pixels))
-                if self.image.version:
-                    tokens = self.cache.map(self.image.encode, resized, self.image.version)
-                found = zip(cues, tokens, map(digest, resized), strict=True)
-                for picture in pictures:
-                    if picture.pixels is None:
-                        yield Side(no_cues, self.image.nothing(), picture.status, "")
-                    else:
-                        row, own, key = next(found)
-                        yield Side(row, own, picture.status, key)
+        for chunk in chunks(images, 32 * min(torch.get_num_threads(), 8)):
+            keyed = on_all_cores(_with_key, chunk)
+            sides = self._once(self._picture_sides, self.image, dict(keyed))
+            yield from (sides[key] for key, _ in keyed)
 
-    def _text_cues(self, texts: list[str]) -> np.ndarray:
+    def _once(
+        self, compute: Callable[[list[Any]], list[Side]], encoder: Encoder, items: dict[str, Any]
+    ) -> dict[str, Side]:
+        """The side of each item, by its key. Only those that the cache lacks are computed."""
+        cache = self.cache if encoder.version else None
+        stamp = version("cogsent-models"), self.cue_set, encoder.version
+        places = {key: digest(stamp, key) for key in items}
+        sides = cache.read(places.values()) if cache else {}
+        if new := {place: items[key] for key, place in places.items() if place not in sides}:
+            computed = dict(zip(new, compute(list(new.values())), strict=True))
+            if cache:
+                cache.write({place: side for place, side in computed.items() if side.key})
+            sides |= computed
+        return {key: sides[place] for key, place in places.items()}
+
+    def _text_sides(self, texts: Sequence[str]) -> list[Side]:
         table = text_cues(texts, sources=self.sources)
-        return table[[*TEXT_COLUMNS, "known_share"]].to_numpy(np.float32)
+        words = [encoder_text(text) for text in texts]
+        tokens, cut = self.text.tokenize(words)
+        if self.text.version:
+            tokens = self.text.encode(tokens)
+        cues, known = table[TEXT_COLUMNS].to_numpy(np.float32), table["known_share"].to_numpy()
+        sides = []
+        for n, text in enumerate(words):
+            notes = [FEW_KNOWN_WORDS] if known[n] < LEAST_KNOWN_SHARE else []
+            notes += [f"text cut at {self.text.config.max_tokens} tokens"] if cut[n] else []
+            side = Side(cues[n], tokens[n], "; ".join(notes) or "ok", digest(text.lower()))
+            sides.append(side if text else Side(cues[n], tokens[n][:0], "no text", ""))
+        return sides
 
-    def _image_cues(self, pixels: list[np.ndarray]) -> np.ndarray:
-        table = image_cues(map(Picture, pixels), sources=self.sources)
-        return table[IMAGE_COLUMNS].to_numpy(np.float32)
+    def _picture_sides(self, sources: Sequence[Any]) -> list[Side]:
+        pictures = on_all_cores(read_picture, sources)
+        read = [picture for picture in pictures if picture.pixels is not None]
+        found: Iterator[tuple[np.ndarray, np.ndarray, str]] = iter([])
+        if read:
+            cues = image_cues(read, sources=self.sources)[IMAGE_COLUMNS].to_numpy(np.float32)
+            resized = on_all_cores(self.image.resize, [np.asarray(p.pixels) for p in read])
+            tokens = self.image.encode(resized) if self.image.version else resized
+            found = zip(cues, tokens, map(digest, resized), strict=True)
+        sides = []
+        for picture in pictures:
+            if picture.pixels is None:
+                sides.append(self._no_picture(picture.status))
+            else:
+                row, own, key = next(found)
+                sides.append(Side(row, own, picture.status, key))
+        return sides
+
+    def _no_text(self, status: str) -> Side:
+        tokens = np.zeros((0, self.text_width), np.float16) if self.text.version else np.arange(0)
+        return Side(np.zeros(len(TEXT_COLUMNS), np.float32), tokens, status, "")
+
+    def _no_picture(self, status: str) -> Side:
+        size = self.image.config.size
+        if self.image.version:
+            tokens: np.ndarray = np.zeros((0, self.image_shape[1]), np.float16)
+        else:
+            tokens = np.zeros((0, size, size, 3), np.uint8)
+        return Side(np.zeros(len(IMAGE_COLUMNS), np.float32), tokens, status, "")
+
+
+def _with_key(source: Any) -> tuple[str, Any]:
+    """A key for a picture's content, and the picture. A file's key needs no decoding."""
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest(), source
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError, ValueError):  # read_picture names the fault
+            if (path := Path(source)).is_file() and path.stat().st_size <= LARGEST_HASHED:
+                with path.open("rb") as file:
+                    return hashlib.file_digest(file, "sha256").hexdigest(), source
+    picture = read_picture(source)
+    return digest(picture.pixels, picture.status), picture

@@ -20,6 +20,8 @@ from cogsent_models.encoders.checkpoint import Checkpoint
 
 SHIPPED = Path(__file__).parent / "pretrained" / "mvsa-single"
 CONFIG, WEIGHTS, SPLIT = "config.json", "model.safetensors", "split.csv"
+ENCODERS = {"text": "text-encoder", "image": "image-encoder"}
+"""The sub-folders that hold the pretrained encoders, in a model that was saved with them."""
 PARTS = ("network", "text", "image")
 
 Place = str | PathLike[str] | None
@@ -43,7 +45,7 @@ def check_free(folder: str | PathLike[str]) -> None:
     TemporaryDirectory(dir=path.parent).cleanup()  # fails now, not after hours, if it is read-only
 
 
-def write(model: SavedModel, folder: str | PathLike[str]) -> None:
+def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = False) -> None:
     """The folder appears whole or not at all."""
     check_free(folder)
     path = Path(folder).resolve()
@@ -60,6 +62,8 @@ def write(model: SavedModel, folder: str | PathLike[str]) -> None:
         (draft / WEIGHTS).chmod((draft / CONFIG).stat().st_mode)  # safetensors makes it private
         if model.split is not None:
             model.split.to_csv(draft / SPLIT, index=False)
+        for side, name in ENCODERS.items() if encoders else ():
+            getattr(model.config, side).checkpoint.copy_to(draft / name)
         if path.exists():
             path.rmdir()
         draft.rename(path)
@@ -70,7 +74,8 @@ def read(source: Place, text_encoder: Place = None, image_encoder: Place = None)
 
     The other arguments name folders that hold the model's pretrained encoders.
     """
-    saved = _read(source)
+    folder = _locate(source)
+    saved = _read(folder, source)
     config = saved.config
     if (current := cue_set(config.sources)) != config.cue_set:
         raise InputError(
@@ -78,7 +83,8 @@ def read(source: Place, text_encoder: Place = None, image_encoder: Place = None)
             f"Use the affect-cues version and the sources that it had, or train it again."
         )
 
-    def moved(checkpoint: Checkpoint, place: Place) -> Checkpoint:
+    def moved(checkpoint: Checkpoint, place: Place, inside: Path) -> Checkpoint:
+        place = place or (inside if inside.is_dir() else None)
         if not place or place == checkpoint.name:
             return checkpoint
         if not Path(place).is_dir():
@@ -88,13 +94,14 @@ def read(source: Place, text_encoder: Place = None, image_encoder: Place = None)
             )
         return replace(checkpoint, name=str(Path(place).resolve()))
 
-    text = replace(config.text, checkpoint=moved(config.text.checkpoint, text_encoder))
-    image = replace(config.image, checkpoint=moved(config.image.checkpoint, image_encoder))
-    return replace(saved, config=replace(config, text=text, image=image))
+    for (side, name), place in zip(ENCODERS.items(), (text_encoder, image_encoder), strict=True):
+        own = getattr(config, side)
+        own = replace(own, checkpoint=moved(own.checkpoint, place, folder / name))
+        config = replace(config, **{side: own})
+    return replace(saved, config=config)
 
 
-def _read(source: Place) -> SavedModel:
-    folder = _locate(source)
+def _read(folder: Path, source: Place) -> SavedModel:
     if not (folder / CONFIG).is_file():
         raise InputError(f"{source} is not a CogSent model: it has no {CONFIG}.")
     try:

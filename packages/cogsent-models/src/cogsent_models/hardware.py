@@ -1,8 +1,16 @@
-"""What this process runs on: its device, its precision and its place among others."""
+"""What this process runs on: its device, its precision, its cores and its place among others."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
+from affect_cues import InputError
+
+PRECISIONS = ("int8", "bfloat16", "float32")
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
 
 
 def best_device() -> torch.device:
@@ -15,10 +23,41 @@ def is_main_process() -> bool:
     return os.environ.get("RANK", "0") == "0"
 
 
-def encoder_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 where the hardware computes it natively. Emulated, it is slower than float32."""
+def precisions(device: torch.device) -> list[str]:
+    """Those that the device computes natively, fastest first. Emulated ones are slow.
+
+    The variable COGSENT_PRECISION names the coarsest that may be used.
+    """
+    coarsest = os.environ.get("COGSENT_PRECISION") or PRECISIONS[0]
+    if coarsest not in PRECISIONS:
+        raise InputError(f"COGSENT_PRECISION is {coarsest!r}. Choose {', '.join(PRECISIONS)}.")
+    native = {"float32": True}
     if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
-    return torch.bfloat16 if native else torch.float32
+        native["bfloat16"] = torch.cuda.is_bf16_supported(including_emulation=False)
+    elif device.type == "cpu" and torch.backends.mkldnn.is_available():
+        instructions = torch.backends.cpu.get_cpu_capability()
+        native["bfloat16"] = instructions == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+        native["int8"] = instructions in ("AVX2", "AVX512")
+    return [name for name in PRECISIONS[PRECISIONS.index(coarsest) :] if native.get(name)]
+
+
+def encoder_dtype(device: torch.device) -> torch.dtype:
+    """The type of the matrix products that are not in integers."""
+    return torch.bfloat16 if "bfloat16" in precisions(device) else torch.float32
+
+
+def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """Map with a core for each item, which beats sharing each item's small steps among all."""
+    cores = torch.get_num_threads()
+    if min(cores, len(items)) < 2:
+        return [function(item) for item in items]
+
+    def take_share() -> None:
+        torch.get_num_threads()  # a thread's first call into torch would undo the next line
+        torch.set_num_threads(max(1, cores // len(items)))
+
+    try:
+        with ThreadPoolExecutor(cores, initializer=take_share) as pool:
+            return list(pool.map(function, items))
+    finally:
+        torch.set_num_threads(cores)  # the last number set is the one that new threads start with

@@ -104,6 +104,14 @@ class Model:
         index = next((c.index for c in (texts, images) if isinstance(c, pd.Series)), None)
         return self._table(np.concatenate(parts), statuses, index)
 
+    def score_one(self, text: Any, image: Any) -> tuple[tuple[Side, Side], dict[str, Any]]:
+        """One post's features, and its row of `predict` with None for what is blank."""
+        asked = [text is not None or image is None, image is not None or text is None]
+        [sides] = self._posts([text], [image])[1]
+        table = self._table(self._probabilities([sides]), [self._status(sides, asked)], None)
+        [row] = table.to_dict("records")
+        return sides, {name: None if pd.isna(value) else value for name, value in row.items()}
+
     def explain(self, text: str | None = None, image: Any = None) -> "Explanation":
         """Why one post gets its answer. `image` is a path, bytes, a Pillow image or an array."""
         from cogsent_models.explanation.explain import explain
@@ -156,10 +164,13 @@ class Model:
         saved = replace(self.saved, weights=self.saved.weights | {"network": weights})
         return Model(saved, self.featurizer)
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model to a new folder. An existing one is never replaced."""
+    def save(self, path: str | PathLike[str], *, encoders: bool = False) -> None:
+        """Write the model to a new folder. An existing one is never replaced.
+
+        With `encoders`, the pretrained encoders are copied into it, so that it needs no network.
+        """
         if is_main_process():
-            folder.write(self.saved, path)
+            folder.write(self.saved, path, encoders=encoders)
 
     def _posts(
         self, texts: Iterable[Any] | None, images: Iterable[Any] | None

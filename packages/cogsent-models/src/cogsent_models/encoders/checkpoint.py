@@ -1,21 +1,24 @@
 """Find a pretrained encoder on the Hugging Face hub or in a folder, and load it."""
 
 import hashlib
+import json
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from affect_cues import InputError
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 from safetensors import SafetensorError
-from transformers import AutoConfig, AutoModel, PreTrainedModel
-from transformers.utils import logging
 
 FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
 WEIGHTS = "model*.safetensors"
+PATTERNS = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
 SIDES = {"text_config": "text", "vision_config": "picture"}
 INPUTS = {"text_config": "input_ids", "vision_config": "pixel_values"}
+
+Tower = Literal["text_config", "vision_config"]
 
 
 @dataclass(frozen=True)
@@ -47,8 +50,26 @@ class Checkpoint:
             return Checkpoint(str(folder.resolve()), None, _digest(folder))
         return Checkpoint(self.name, folder.name, _digest(folder))
 
-    def load(self, tower: Literal["text_config", "vision_config"]) -> PreTrainedModel:
+    def copy_to(self, target: Path) -> None:
+        """Copy the files that loading needs into a new folder."""
+        folder = self.folder()
+        target.mkdir()
+        for path in {path for pattern in PATTERNS for path in folder.glob(pattern)}:
+            if path.is_file():
+                shutil.copyfile(path, target / path.name)
+
+    def family(self, tower: Tower) -> str | None:
+        """The model type, such as "roberta"."""
+        try:
+            return json.loads((self.folder() / "config.json").read_bytes()).get("model_type")
+        except (OSError, UnicodeError, json.JSONDecodeError) as error:
+            raise self.unusable(SIDES[tower], error) from error
+
+    def load(self, tower: Tower) -> Any:
         """The float32 model; of a model with two towers such as SigLIP, the one named."""
+        from transformers import AutoConfig, AutoModel
+        from transformers.utils import logging
+
         folder = self.folder()
         logging.set_verbosity_error()  # its report lists the heads and towers left out on purpose
         logging.disable_progress_bar()
@@ -87,14 +108,13 @@ class Checkpoint:
         )
 
     def _from_hub(self) -> Path:
-        patterns = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
         for offline in (True, False):
             try:
                 folder = Path(
                     snapshot_download(
                         self.name,
                         revision=self.revision,
-                        allow_patterns=patterns,
+                        allow_patterns=PATTERNS,
                         local_files_only=offline,
                     )
                 )

@@ -44,21 +44,17 @@ class ImageConfig:
 
 
 class ImageEncoder(Encoder):
+    tower = "vision_config"
+
     def __init__(self, config: ImageConfig) -> None:
-        identity = config.checkpoint.digest, config.mean, config.std, config.grid
-        super().__init__(config.checkpoint.load("vision_config"), identity)
+        identity = config.checkpoint.digest, config.size, config.mean, config.std, config.grid
+        super().__init__(config.checkpoint, identity)
         self.config = config
 
     @cached_property
     def shape(self) -> tuple[int, int]:
         """The number and the width of the tokens."""
         return self.encode([self.resize(np.zeros((1, 1, 3), np.uint8))])[0].shape
-
-    def nothing(self) -> np.ndarray:
-        """What stands for a missing picture: no tokens, or while training no pixels."""
-        if self.version:
-            return np.zeros((0, self.shape[1]), np.float16)
-        return np.zeros((0, self.config.size, self.config.size, 3), np.uint8)
 
     def resize(self, pixels: np.ndarray) -> np.ndarray:
         """RGB (H, W, 3) -> (1, size, size, 3), a sequence of one."""
@@ -68,17 +64,42 @@ class ImageEncoder(Encoder):
 
     def forward(self, pixels: Tensor) -> Tensor:
         """(B, size, size, 3) uint8 -> (B, 1 + regions, width). The first token is the summary."""
+        return self._tokens(*self._output(pixels))
+
+    def patches(self, pixels: Tensor) -> Tensor:
+        """The last layer's output, which `pool` turns into what `forward` gives."""
+        return self._output(pixels)[0]
+
+    def pool(self, hidden: Tensor) -> Tensor:
+        """The tokens, in a way that gradients can pass."""
+        layer = getattr(self.model, "head", None) or getattr(self.model, "pooler", None)
+        with self.autocast():
+            pooled = layer(hidden) if layer and hidden.ndim == 3 else None
+        return self._tokens(hidden, pooled)
+
+    def patch_grid(self, hidden: Tensor) -> Tensor:
+        """The last layer's output as (B, width, rows, columns)."""
+        if hidden.ndim == 3:  # class and register tokens, if any, come before the patches
+            side = math.isqrt(hidden.shape[1])
+            return hidden[:, -(side**2) :].transpose(1, 2).unflatten(2, (side, side))
+        channels_last = hidden.shape[1] == hidden.shape[2] != hidden.shape[3]
+        return hidden.permute(0, 3, 1, 2) if channels_last else hidden
+
+    def encode(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Resized pictures -> (1 + regions, width) each, in float16."""
+        # On a CPU, one at a time is as fast, and no batch can change how a picture is rounded.
+        size = 1 if self.device.type == "cpu" else 64
+        starts = range(0, len(pictures), size)
+        return self._run(self, [np.concatenate(pictures[n : n + size]) for n in starts])
+
+    def _output(self, pixels: Tensor) -> tuple[Tensor, Tensor | None]:
         mean, std = torch.tensor([self.config.mean, self.config.std], device=pixels.device)
         with self.autocast():
             output = self.model(pixel_values=((pixels / 255 - mean) / std).permute(0, 3, 1, 2))
-        hidden = output.last_hidden_state.float()
-        pooled = output.get("pooler_output")
-        if hidden.ndim == 3:  # class and register tokens, if any, come before the patches
-            side = math.isqrt(hidden.shape[1])
-            patches = hidden[:, -(side**2) :].transpose(1, 2).unflatten(2, (side, side))
-        else:
-            channels_last = hidden.shape[1] == hidden.shape[2] != hidden.shape[3]
-            patches = hidden.permute(0, 3, 1, 2) if channels_last else hidden
+        return output.last_hidden_state.float(), output.get("pooler_output")
+
+    def _tokens(self, hidden: Tensor, pooled: Tensor | None) -> Tensor:
+        patches = self.patch_grid(hidden)
         if pooled is not None and pooled[0].numel() == patches.shape[1]:
             summary = pooled.float().flatten(1)
         else:
@@ -86,11 +107,3 @@ class ImageEncoder(Encoder):
         if self.config.grid:
             patches = F.adaptive_avg_pool2d(patches, self.config.grid)
         return torch.cat([summary[:, None], patches.flatten(2).transpose(1, 2)], dim=1)
-
-    @torch.inference_mode()
-    def encode(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Resized pictures -> (1 + regions, width) each, in float16."""
-        # On a CPU, one at a time is as fast, and no batch can change how a picture is rounded.
-        size = 1 if self.device.type == "cpu" else 32
-        batches = torch.from_numpy(np.concatenate(pictures)).split(size)
-        return [t for batch in batches for t in self(batch.to(self.device)).half().cpu().numpy()]

@@ -2,37 +2,55 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from transformers import AutoTokenizer
 
 from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.checkpoint import Checkpoint
 
 CHARACTERS_PER_TOKEN = 64
 """No more of a text than this many characters per token reaches the tokenizer."""
+BATCH_TOKENS = {"cpu": 256}
+"""On a CPU, a larger batch leaves the core's cache. Other devices take 16,384 tokens."""
 
 
 @dataclass(frozen=True)
 class TextConfig:
     checkpoint: Checkpoint
     max_tokens: int = 128
+    mix_layers: bool = False
+    """Whether a token is the mean over the upper two thirds of the layers, or the last one's."""
 
 
 class TextEncoder(Encoder):
+    tower = "text_config"
+
     def __init__(self, config: TextConfig) -> None:
-        super().__init__(config.checkpoint.load("text_config"), config.checkpoint.digest)
+        identity = config.checkpoint.digest, config.max_tokens, config.mix_layers
+        super().__init__(config.checkpoint, identity)
         self.config = config
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        from transformers import AutoTokenizer
+
+        words = self.model.config.vocab_size
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(config.checkpoint.folder())
+            tokenizer = AutoTokenizer.from_pretrained(self.checkpoint.folder())
         except (OSError, ValueError) as error:
-            raise config.checkpoint.unusable("text", error) from error
+            raise self.checkpoint.unusable("text", error) from error
         # Without its files, transformers makes up a tokenizer that knows no words.
-        if len(self.tokenizer) < self.model.config.vocab_size / 2:
-            raise config.checkpoint.unusable("text", "the tokenizer's files are missing")
-        self.width: int = self.model.config.hidden_size
+        if len(tokenizer) < words / 2:
+            raise self.checkpoint.unusable("text", "the tokenizer's files are missing")
+        return tokenizer
+
+    @property
+    def width(self) -> int:
+        return self.model.config.hidden_size
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[bool]]:
         """Each text's token ids, and whether it was cut at `max_tokens`."""
@@ -47,19 +65,29 @@ class TextEncoder(Encoder):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(B, L) token ids and (B, L) with True for real tokens -> (B, L, width)."""
-        ids = ids.masked_fill(~mask, self.tokenizer.pad_token_id or 0)
+        ids = ids.masked_fill(~mask, getattr(self.model.config, "pad_token_id", 0) or 0)
+        mix = self.config.mix_layers
         with self.autocast():
-            return self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state.float()
+            output = self.model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=mix)
+        if not mix:
+            return output.last_hidden_state.float()
+        layers = output.hidden_states[1:]  # the first is the embeddings
+        return torch.stack(layers[len(layers) // 3 :]).float().mean(0)
 
-    @torch.inference_mode()
     def encode(self, texts: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Token ids -> (length, width) in float16. Only texts of one length share a batch."""
-        lengths = np.array([len(ids) for ids in texts])
-        encoded: dict[int, np.ndarray] = {}
-        for length in set(lengths):
+        """Token ids -> (length, width) in float16.
+
+        A text's padding follows from its own length, so no batch changes how it is rounded.
+        """
+        lengths = np.array([len(ids) + -len(ids) % 4 for ids in texts])
+        parts, batches = [], []
+        for length in sorted(set(lengths), reverse=True):
             numbers = np.flatnonzero(lengths == length)
-            for part in np.array_split(numbers, 1 + len(numbers) * length // 1024):
-                ids = torch.from_numpy(np.stack([texts[n] for n in part])).to(self.device)
-                tokens = self(ids, torch.ones_like(ids, dtype=torch.bool))
-                encoded |= dict(zip(part, tokens.half().cpu().numpy(), strict=True))
-        return [encoded[number] for number in range(len(texts))]
+            count = 1 + len(numbers) * length // BATCH_TOKENS.get(self.device.type, 2**14)
+            for part in np.array_split(numbers, min(count, len(numbers))):
+                batches.append(np.full((len(part), length), -1))
+                for row, number in zip(batches[-1], part, strict=True):
+                    row[: len(texts[number])] = texts[number]
+                parts += list(part)
+        tokens = dict(zip(parts, self._run(lambda ids: self(ids, ids >= 0), batches), strict=True))
+        return [tokens[n][: len(ids)] for n, ids in enumerate(texts)]

@@ -17,7 +17,7 @@ from affect_cues import (
 )
 from cogsent_layers import HeadState
 
-from cogsent_models.batches import Batch, Modality, Side, collate
+from cogsent_models.batches import Batch, Modality, collate
 from cogsent_models.explanation.explanation import Explanation, Fusion, Part
 from cogsent_models.explanation.parts import share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
@@ -37,7 +37,7 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
     if isinstance(text, list | tuple | pd.Series) or isinstance(image, list | tuple | pd.Series):
         raise InputError("explain takes one post: one text and one picture, not lists of them.")
     picture = read_picture(image)
-    sides, answer = _predict(model, text, None if image is None else picture)
+    sides, answer = model.score_one(text, None if image is None else picture)
     if answer["prediction"] is None:
         raise InputError(f"There is nothing to explain: {answer['status']}.")
 
@@ -83,15 +83,6 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
         fusion=_fusion(network, post) if has_text and has_image else None,
         picture=pixels,
     )
-
-
-def _predict(model: "Model", text: Any, image: Any) -> tuple[tuple[Side, Side], dict[str, Any]]:
-    """The steps of `Model.predict`, keeping the features so that they are computed once."""
-    asked = [text is not None or image is None, image is not None or text is None]
-    [sides] = model._posts([text], [image])[1]
-    table = model._table(model._probabilities([sides]), [model._status(sides, asked)], None)
-    [row] = table.to_dict("records")
-    return sides, {name: None if pd.isna(value) else value for name, value in row.items()}
 
 
 # cuDNN takes an LSTM's gradient only in training.

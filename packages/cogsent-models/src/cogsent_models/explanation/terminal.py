@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
-from cogsent_models.display import _plain as plain
+from cogsent_models.display import plain
 from cogsent_models.explanation.explanation import Explanation
 from cogsent_models.explanation.wording import CUES_NOTE, FUSION_NOTE, Wording, points, short
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate
 
 import numpy as np
-from safetensors.numpy import load, save
 
 from cogsent_models.batches import Modality, Side, collate
 from cogsent_models.cache import cache_folder
@@ -21,7 +20,7 @@ class Spool:
         self.keys: list[str] = []
         sizes = []
         for side in sides:
-            sizes.append(self.file.write(save({"cues": side.cues, "tokens": side.tokens})))
+            sizes.append(self.file.write(side.to_bytes()))
             self.statuses.append(side.status)
             self.lengths.append(len(side.tokens))
             self.keys.append(side.key)
@@ -32,8 +31,7 @@ class Spool:
 
     def __getitem__(self, number: int) -> Side:
         self.file.seek(self.offsets[number])
-        arrays = load(self.file.read(self.offsets[number + 1] - self.offsets[number]))
-        return Side(arrays["cues"], arrays["tokens"], self.statuses[number], self.keys[number])
+        return Side.from_bytes(self.file.read(self.offsets[number + 1] - self.offsets[number]))
 
     def batch(self, numbers: np.ndarray) -> Modality:
         return collate([self[number] for number in numbers])

@@ -42,13 +42,15 @@ class Start:
         tuned = model_class(self.model).tunes if self.recipe.tune_encoders else ()
         return [side for side in self.reads() if side in tuned]
 
-    def inherited(self, classes: list[str]) -> dict[str, Tensor]:
-        """The head's weights, less those named "classifier" if the classes are other ones."""
+    def inherited(self, classes: list[str], fresh: Mapping[str, Tensor]) -> dict[str, Tensor]:
+        """The head's weights that fit the `fresh` ones, less its classifiers for other classes."""
         same = tuple(classes) == self.classes
         return {
             name: weight
             for name, weight in self.weights["network"].items()
-            if name.startswith("head.") and (same or "classifier" not in name)
+            if name.startswith("head.")
+            and weight.shape == fresh[name].shape
+            and (same or "classifier" not in name)
         }
 
     def key(self) -> str:
@@ -120,7 +122,7 @@ def _fresh(
         model,
         checked,
         recipe,
-        TextConfig(text),
+        TextConfig(text, mix_layers=not (recipe.tune_encoders or head.own_encoders)),
         ImageConfig.of(image, recipe.grid),
         replace(sources, **files),
         weights,

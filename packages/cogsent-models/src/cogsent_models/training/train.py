@@ -91,14 +91,14 @@ def train(
     shape = NetworkConfig(
         begin.model,
         to_jsonable_python(begin.settings),
-        featurizer.text.width,
-        featurizer.image.shape,
+        featurizer.text_width,
+        featurizer.image_shape,
         min(CENTRES, len(examples.train)),
     )
     torch.manual_seed(seed)
     network = Network(shape, tuple(classes))
     tuned = {side: getattr(featurizer, side) for side in begin.tunes()}
-    network.load_state_dict(begin.inherited(classes), strict=False)
+    network.load_state_dict(begin.inherited(classes, network.state_dict()), strict=False)
     probabilities = fit_network(
         Learner(network, tuned, augmented=not recipe.tune_encoders),
         examples,
