@@ -15,9 +15,9 @@ PRONOUNS = {"i", "me", "my", "we", "us", "our", "you", "your", "he", "she", "it"
 class PlainTextCues:
     """BERT-base in fp32 on texts padded to 128 tokens. Its weights are random: only time counts."""
 
-    def __init__(self) -> None:
-        self.tokenizer = AutoTokenizer.from_pretrained("google-bert/bert-base-uncased")
-        self.bert = BertForSequenceClassification(BertConfig(num_labels=7)).eval()
+    def __init__(self, tokenizer="google-bert/bert-base-uncased", device="cpu") -> None:
+        self.tokenizer = AutoTokenizer.from_pretrained(tokenizer)
+        self.bert = BertForSequenceClassification(BertConfig(num_labels=7)).eval().to(device)
         self.vader = SentimentIntensityAnalyzer()
         self.emolex = NRCLex().__lexicon__
         self.words = TweetTokenizer(preserve_case=False).tokenize
@@ -32,7 +32,7 @@ class PlainTextCues:
         inputs = self.tokenizer(
             texts, padding="max_length", truncation=True, max_length=128, return_tensors="pt"
         )
-        return self.bert(**inputs).logits.sigmoid().numpy()
+        return self.bert(**inputs.to(self.bert.device)).logits.sigmoid().cpu().numpy()
 
     def lex(self, text: str) -> list[float]:
         words = self.words(text)

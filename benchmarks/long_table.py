@@ -1,0 +1,31 @@
+"""Take the peak memory of `cogsent predict` on a table, and on one ten times as long."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import made_up
+from processes import run
+from record import write_result
+
+
+@click.command(help=__doc__)
+@click.option("--data", help="MVSA-Single's folder.  [default: made-up posts]")
+@click.option("--cache", help="Keep the longer run's features in this folder, which is empty.")
+def main(data, cache):
+    lines = ["| posts | peak memory, GB |", "| --- | --- |"]
+    with TemporaryDirectory() as folder:
+        posts, table = made_up.posts(4869, folder, data), Path(folder, "posts.csv")
+        for count, variables in ((480, {}), (4869, {"COGSENT_CACHE": cache} if cache else {})):
+            posts[:count].to_csv(table, index=False)
+            arguments = ["predict", table, "-o", Path(folder, f"{count}.csv")]
+            done = run(sys.executable, "-m", "cogsent_models", *arguments, **variables)
+            lines.append(f"| {count:,} | {done.gigabytes:.2f} |")
+    command = "python benchmarks/long_table.py" + " --data MVSA_Single" * bool(data)
+    body = "\n".join(lines) + "\n\nThe cache is empty, and torch is the larger build, for CUDA."
+    write_result("long_table", "Memory and the table's length", command, body, ["torch"])
+
+
+if __name__ == "__main__":
+    main()

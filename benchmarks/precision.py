@@ -1,0 +1,46 @@
+"""Compare the shipped model's answers along each path that can run it, on MVSA-Single."""
+
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import made_up
+import pandas as pd
+from processes import run
+from record import write_result
+from speed import AVX2
+from tabulate import tabulate
+
+PATHS = {
+    "float32": {"COGSENT_PRECISION": "float32"},
+    "bfloat16": {"COGSENT_PRECISION": "bfloat16"},
+    "int8": {},
+    "int8 with only AVX2": AVX2,
+}
+
+
+@click.command(help=__doc__)
+@click.argument("data")
+@click.option("--posts", "count", default=500, show_default=True)
+def main(data, count):
+    with TemporaryDirectory() as folder:
+        table, output = Path(folder, "posts.csv"), Path(folder, "results.parquet")
+        made_up.posts(count, folder, data).to_csv(table, index=False)
+        results = {}
+        for name, variables in PATHS.items():
+            run(sys.executable, "-m", "cogsent_models", "predict", table, "-o", output, **variables)
+            results[name] = pd.read_parquet(output)
+    exact, rows = results["float32"].filter(like="p_"), []
+    for name, own in results.items():
+        same = ((own["prediction"] == other["prediction"]).mean() for other in results.values())
+        gap = (own.filter(like="p_") - exact).abs().max(axis="columns").mean()
+        rows.append([name, *(f"{share:.1%}" for share in same), f"{gap:.4f}"])
+    headers = ["same answer as", *PATHS, "mean gap to float32's probabilities"]
+    body = f"{tabulate(rows, headers, 'github', disable_numparse=True)}\n\nOn {count} posts."
+    command = "python benchmarks/precision.py MVSA_Single"
+    write_result("precision", "The same answer on every path", command, body, ["torch"])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""Run a command with an empty feature cache, and take its time and its peak memory."""
+
+import os
+import subprocess
+import time
+from contextlib import suppress
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
+
+import psutil
+
+
+class Run(NamedTuple):
+    seconds: float
+    gigabytes: float
+    """The most resident memory of the process or any child, sampled 20 times a second."""
+    output: str
+
+
+def run(*command, **variables):
+    with TemporaryDirectory() as cache, TemporaryFile("w+") as output:
+        began, peak = time.perf_counter(), 0
+        environment = os.environ | {"COGSENT_CACHE": cache} | variables
+        process = psutil.Popen(list(map(str, command)), env=environment, stdout=output)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, max(member.memory_info().rss for member in family))
+                process.wait(0.05)
+        seconds = time.perf_counter() - began
+        if process.wait():
+            raise subprocess.CalledProcessError(process.wait(), command)
+        output.seek(0)
+        return Run(seconds, peak / 1e9, output.read())

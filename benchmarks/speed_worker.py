@@ -1,0 +1,49 @@
+"""Time one contender in a process of its own, and print the figures as JSON.
+
+python speed_worker.py plain|ours|peer FOLDER CASE=POSTS...
+"""
+
+import time
+
+BEGAN = time.perf_counter()
+
+import csv  # noqa: E402
+import json  # noqa: E402
+import statistics  # noqa: E402
+import sys  # noqa: E402
+from pathlib import Path  # noqa: E402
+
+
+def load(name, folder):
+    if name == "plain":
+        from plain import Plain
+
+        return Plain()
+    if name == "peer":
+        from peer import Peer
+
+        return Peer(str(folder / "peer"))
+    import cogsent_models
+
+    return cogsent_models.load()
+
+
+def main(name, folder, *cases):
+    def seconds(case, start, stop):
+        with Path(folder, f"{case}.csv").open(encoding="utf-8", newline="") as file:
+            texts, images = map(list, zip(*list(csv.reader(file))[1:][start:stop], strict=True))
+        began = time.perf_counter()
+        assert len(model.predict(texts, images)) == stop - start
+        return time.perf_counter() - began
+
+    model = load(name, Path(folder))
+    seconds("single", 0, 1)
+    figures = {"start-up": time.perf_counter() - BEGAN}
+    figures["single"] = statistics.median(seconds("single", n, n + 1) for n in range(1, 8))
+    for case, count in (case.split("=") for case in cases):
+        figures[case] = seconds(case, 0, int(count)) / int(count)
+    print(json.dumps(figures))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
