@@ -1,0 +1,82 @@
+"""The manual's examples run, with tiny encoders in place of the real ones."""
+
+import re
+import shlex
+import shutil
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from affect_cues.cli import main as affect_cues
+from click.testing import CliRunner
+from cogsent_bench.cli import main as bench
+from cogsent_models import RECIPES, LabelledPosts, folder, train
+from cogsent_models.cli import main as cogsent
+from cogsent_models.networks import registry
+from cogsent_models.training import start
+from PIL import Image
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *ROOT.glob("packages/*/README.md"), *ROOT.glob("docs/*.md")]
+COMMANDS = {"cogsent": cogsent, "affect-cues": affect_cues, "cogsent-bench": bench}
+OUTSIDE = re.compile(r"MVSA|HFM|runs/|monologg|deepface|--ray|cogsent serve|bench table")
+"""Examples that need a data set, a download or a server. Other tests cover those features."""
+
+
+def examples(page):
+    """The page's Python blocks, and its commands as lists of words."""
+    for kind, block in re.findall(r"```(python|sh)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        for example in [block] if kind == "python" else block.replace("\\\n", "").splitlines():
+            if OUTSIDE.search(example):
+                continue
+            if kind == "python":
+                yield example
+            elif example.partition(" ")[0] in COMMANDS:
+                yield shlex.split(re.sub(r" \[-[^]]*]", "", example), comments=True)
+
+
+@pytest.fixture(scope="module")
+def files(make_posts, encoders, tmp_path_factory):
+    """A folder with all that the examples name."""
+    place, table = tmp_path_factory.mktemp("manual"), pd.DataFrame(make_posts(24))
+    for name in ("posts", "labelled", "other", "new"):
+        table.assign(date="2024-03-15", brand="a").to_csv(place / f"{name}.csv", index=False)
+    for name in ("photos", "docs/images"):
+        (place / name).mkdir(parents=True)
+    for name in ("a.jpg", "cake.jpg", "photos/a.jpg"):
+        Image.open(table["image"][0]).save(place / name)
+    usual = RECIPES["default"]
+    tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(RECIPES, "default", tiny)
+        patch.setattr(start, "DEFAULT", tiny)
+        patch.setattr(folder, "SHIPPED", place / "shipped")
+        train(LabelledPosts.read(place / "posts.csv"), progress=False).save(place / "shipped")
+        yield place
+
+
+@pytest.mark.parametrize(
+    "page",
+    sorted(page for page in PAGES if any(examples(page))),
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
+)
+def test_the_examples_of(page, files, tmp_path, monkeypatch):
+    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(registry, "_heads", dict(registry._heads))  # one example adds a model
+    names = {"__name__": "example"}
+    for kind in (list, str):
+        monkeypatch.chdir(shutil.copytree(files, tmp_path / kind.__name__))
+        for example in (example for example in examples(page) if isinstance(example, kind)):
+            if kind is str:
+                exec(example, names)
+            else:
+                result = CliRunner().invoke(COMMANDS[example[0]], example[1:])
+                assert result.exit_code == 0, (example, result.output)
+
+
+@pytest.mark.parametrize("package", sorted(path.name for path in ROOT.glob("packages/*/src/*_*")))
+def test_the_reference_has_every_public_name(package):
+    listed = re.findall(rf"^::: {package}\S*\.(\w+)$", (ROOT / "docs/api.md").read_text(), re.M)
+    assert set(listed) == set(import_module(package).__all__)

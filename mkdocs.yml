@@ -1,0 +1,77 @@
+site_name: CogSent
+# The pages link to the packages' READMEs and the benchmarks' results, so the site spans the tree.
+docs_dir: .
+site_dir: site
+use_directory_urls: false  # so that it also opens from the disk
+exclude_docs: |
+  *
+  !/README.md
+  !/CONTRIBUTING.md
+  !/docs/**
+  !/benchmarks/results/*
+  !/packages/*/README.md
+  !/packages/*/CHANGELOG.md
+  !/packages/*/examples/*.py
+not_in_nav: |
+  /benchmarks/results/
+  /packages/*/CHANGELOG.md
+validation:
+  anchors: warn
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.sections]
+
+markdown_extensions:
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+      slugify: !!python/object/apply:pymdownx.slugs.slugify { kwds: { case: lower } }
+
+plugins:
+  - same-dir
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [packages/*/src]
+          options:
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            heading_level: 3
+            merge_init_into_class: true
+            docstring_options: { warnings: false }
+
+nav:
+  - README.md
+  - Using it:
+      - docs/predicting.md
+      - docs/explaining.md
+      - docs/report.md
+      - docs/serving.md
+      - docs/training.md
+      - docs/tables.md
+      - docs/limits.md
+      - docs/speed.md
+      - docs/scaling.md
+      - docs/model-card.md
+  - Cues:
+      - docs/cues.md
+      - docs/cue-reference.md
+      - docs/text-cues.md
+      - docs/picture-cues.md
+  - Research:
+      - docs/how-it-works.md
+      - docs/layers.md
+      - docs/models.md
+      - docs/benchmarking.md
+      - docs/results.md
+  - Reference:
+      - docs/api.md
+      - packages/affect-cues/README.md
+      - packages/cogsent-layers/README.md
+      - packages/cogsent-models/README.md
+      - packages/cogsent-bench/README.md
+      - CONTRIBUTING.md
