@@ -1,4 +1,3 @@
-import copy
 import os
 import subprocess
 import sys
@@ -20,9 +19,8 @@ needs_int8 = pytest.mark.skipif("int8" not in precisions(CPU), reason="needs an 
 WITH_AVX2 = """
 import torch
 from cogsent_models.encoders.int8 import Int8Linear, top_level
-layer = torch.nn.Linear(64, 64, bias=False)
-torch.nn.init.ones_(layer.weight)
-print(top_level(), Int8Linear(layer)(torch.tensor([[0.0] + [1.0] * 63])).max().round().item())
+layer = Int8Linear(torch.ones(64, 64), None)
+print(top_level(), layer(torch.tensor([[0.0] + [1.0] * 63])).max().round().item())
 """
 
 
@@ -32,16 +30,15 @@ print(top_level(), Int8Linear(layer)(torch.tensor([[0.0] + [1.0] * 63])).max().r
 def test_integers_come_near_floats_whatever_the_batch(tokens, width, power, bias):
     torch.manual_seed(0)
     linear, x = torch.nn.Linear(width, 24, bias), torch.randn(3, tokens, width) * 10**power
-    rounded = Int8Linear(copy.deepcopy(linear))
+    rounded = Int8Linear(linear.weight.data, linear.bias.data if bias else None)
     assert (rounded(x) - linear(x)).norm() < 0.03 * linear(x).norm()
     assert torch.equal(rounded(x)[:1], rounded(x[:1]))
 
 
 @needs_int8
 def test_a_constant_token_gives_the_sum_of_the_weights():
-    linear = torch.nn.Linear(4, 1)
-    linear.load_state_dict({"weight": torch.full((1, 4), 0.5), "bias": torch.ones(1)})
-    outputs = Int8Linear(linear)(torch.tensor([[0.0] * 4, [3.0] * 4]))
+    layer = Int8Linear(torch.full((1, 4), 0.5), torch.ones(1))
+    outputs = layer(torch.tensor([[0.0] * 4, [3.0] * 4]))
     assert outputs.flatten().tolist() == pytest.approx([1, 7])
 
 

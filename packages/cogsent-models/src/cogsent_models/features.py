@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import torch
 from affect_cues import (
     FEW_KNOWN_WORDS,
     IMAGE_GROUPS,
@@ -38,6 +37,7 @@ from cogsent_models.hardware import on_all_cores
 TEXT_COLUMNS = [name for group in TEXT_GROUPS.values() for name in group]
 IMAGE_COLUMNS = [name for group in IMAGE_GROUPS.values() for name in group]
 MAX_CHARACTERS = 100_000
+PICTURES_AT_ONCE = 128
 LARGEST_HASHED = 2**28
 """A larger file is most likely no picture, which reading its first bytes shows sooner."""
 
@@ -94,7 +94,7 @@ class Featurizer:
                 yield sides[text] if text else self._no_text(status)
 
     def pictures(self, images: Iterable[Any]) -> Iterator[Side]:
-        for chunk in chunks(images, 32 * min(torch.get_num_threads(), 8)):
+        for chunk in chunks(images, PICTURES_AT_ONCE):
             keyed = on_all_cores(_with_key, chunk)
             sides = self._once(self._picture_sides, self.image, dict(keyed))
             yield from (sides[key] for key, _ in keyed)

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import binomtest
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 CALIBRATION_BINS = 10
 
@@ -42,6 +40,10 @@ def measure(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
     Macro-F1 is over the classes that occur in the truth or the predictions, and macro recall
     over those in the truth.
     """
+    # Imported late, as they take half a second and prediction does not need them.
+    from scipy.stats import binomtest
+    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+
     predicted, numbers = probabilities.argmax(1), np.arange(len(classes))
     right = predicted == truth
     precision, recall, f1, support = precision_recall_fscore_support(

@@ -91,13 +91,19 @@ class Encoder(nn.Module):
             if not name.endswith((".up", ".down")):
                 model.get_parameter(name).copy_(weight)
 
+        # Once glibc has freed a block this large it keeps smaller ones, and does not hand each
+        # layer's buffers back to the system, only to fault them in again.
+        np.empty(10 * 2**20, np.uint8)
+
         def convert(name: str) -> None:
             layer = model.get_submodule(name)
             if f"{name}.up" in tuned:
-                layer.weight.addmm_(tuned[f"{name}.up"].float(), tuned[f"{name}.down"].float())
+                up, down = tuned[f"{name}.up"].float(), tuned[f"{name}.down"].float()
+                room = int8.scratch_like(layer.weight)
+                layer.weight.data = torch.addmm(layer.weight, up, down, out=room)
             # Explanations take gradients through the layers that pool.
             if self.in_integers and not name.startswith(("head", "pooler")):
-                model.set_submodule(name, int8.Int8Linear(layer))
+                model.set_submodule(name, int8.Int8Linear(layer.weight, layer.bias))
             else:
                 layer.to(dtype)
 
@@ -111,6 +117,3 @@ class Encoder(nn.Module):
                 words.half()
         for weight in model.parameters():
             weight.data = weight.data.clone()  # lets go of the file, whose pages count as memory
-        # Once glibc has freed a block this large it keeps smaller ones, and does not hand each
-        # layer's buffers back to the system, only to fault them in again.
-        np.empty(10 * 2**20, np.uint8)

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -11,25 +12,21 @@ by twice that, so it stays in floating point, as do the types that were not meas
 
 
 class Int8Linear(nn.Module):
-    """Takes the place of an `nn.Linear`, whose weights it overwrites to save memory.
+    """A frozen linear layer. Each token is rounded on its own scale, so no batch changes it."""
 
-    Each token is rounded on a scale of its own, so no batch changes it.
-    """
-
-    def __init__(self, linear: nn.Linear) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        weight = linear.weight.detach()
         # Inputs that run large have small weights. Evening the weights out shrinks those inputs,
         # which would otherwise take up a token's whole range.
         columns = torch.linalg.vector_norm(weight, dim=0)
         self.evening = (columns / columns.median().clamp(min=1e-12)).clamp(min=0.05)
-        weight /= self.evening
+        weight = torch.div(weight, self.evening, out=scratch_like(weight))
         self.steps = (weight.amax(1).maximum(-weight.amin(1)) / 127).clamp(min=1e-12)
         weight.div_(self.steps[:, None]).round_()
         self.sums = weight.sum(1) * self.steps
         self.packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
-        self.bias = torch.zeros(()) if linear.bias is None else linear.bias.detach().clone()
+        self.bias = torch.zeros(()) if bias is None else bias.clone()
 
     def forward(self, x: Tensor) -> Tensor:
         x = x * self.evening
@@ -38,6 +35,11 @@ class Int8Linear(nn.Module):
         levels = x.sub_(low - step / 2).div_(step).short().byte()  # faster than one cast
         y = _product(levels, self.packed, self.steps, self.zeros)
         return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
+
+
+def scratch_like(weight: Tensor) -> Tensor:
+    """Room for a moment. glibc would not reuse torch's aligned blocks, and memory would double."""
+    return torch.from_numpy(np.empty(weight.shape, np.float32))
 
 
 @cache
