@@ -17,6 +17,7 @@ from affect_cues import (
     IMAGE_GROUPS,
     LEAST_KNOWN_SHARE,
     TEXT_GROUPS,
+    Picture,
     Sources,
     clean_text,
     cue_set,
@@ -37,7 +38,7 @@ from cogsent_models.hardware import on_all_cores
 TEXT_COLUMNS = [name for group in TEXT_GROUPS.values() for name in group]
 IMAGE_COLUMNS = [name for group in IMAGE_GROUPS.values() for name in group]
 MAX_CHARACTERS = 100_000
-PICTURES_AT_ONCE = 128
+PICTURES_AT_ONCE, DECODED_AT_ONCE = 128, 32
 LARGEST_HASHED = 2**28
 """A larger file is most likely no picture, which reading its first bytes shows sooner."""
 
@@ -130,22 +131,27 @@ class Featurizer:
         return sides
 
     def _picture_sides(self, sources: Sequence[Any]) -> list[Side]:
-        pictures = on_all_cores(read_picture, sources)
-        read = [picture for picture in pictures if picture.pixels is not None]
-        found: Iterator[tuple[np.ndarray, np.ndarray, str]] = iter([])
-        if read:
-            cues = image_cues(read, sources=self.sources)[IMAGE_COLUMNS].to_numpy(np.float32)
-            resized = on_all_cores(self.image.resize, [np.asarray(p.pixels) for p in read])
-            tokens = self.image.encode(resized) if self.image.version else resized
-            found = zip(cues, tokens, map(digest, resized), strict=True)
-        sides = []
-        for picture in pictures:
-            if picture.pixels is None:
-                sides.append(self._no_picture(picture.status))
+        sides = [side for chunk in chunks(sources, DECODED_AT_ONCE) for side in self._read(chunk)]
+        resized = [side.tokens for side in sides if side.key]
+        if not (self.image.version and resized):
+            return sides
+        encoded = iter(self.image.encode(resized))
+        return [side._replace(tokens=next(encoded)) if side.key else side for side in sides]
+
+    def _read(self, sources: Sequence[Any]) -> Iterator[Side]:
+        """Decode each picture once, for its cues and for the encoder's input."""
+
+        def read(source: Any) -> tuple[Picture, np.ndarray | None]:
+            picture = read_picture(source)
+            return picture, None if picture.pixels is None else self.image.resize(picture.pixels)
+
+        pictures, resized = zip(*on_all_cores(read, sources), strict=True)
+        cues = image_cues(pictures, sources=self.sources)[IMAGE_COLUMNS].to_numpy(np.float32)
+        for picture, row, pixels in zip(pictures, cues, resized, strict=True):
+            if pixels is None:
+                yield self._no_picture(picture.status)
             else:
-                row, own, key = next(found)
-                sides.append(Side(row, own, picture.status, key))
-        return sides
+                yield Side(row, pixels, picture.status, digest(pixels))
 
     def _no_text(self, status: str) -> Side:
         tokens = np.zeros((0, self.text_width), np.float16) if self.text.version else np.arange(0)

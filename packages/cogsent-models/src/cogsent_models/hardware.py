@@ -10,7 +10,8 @@ from affect_cues import InputError
 
 PRECISIONS = ("int8", "bfloat16", "float32")
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def best_device() -> torch.device:
