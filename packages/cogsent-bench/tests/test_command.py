@@ -74,7 +74,7 @@ def chosen_runs(study, name):
 def test_it_says_what_it_will_run_and_runs_that(finished):
     study, _, result = finished
     assert "The split is 72 / 9 / 9" in result.stderr
-    assert "That is 9 runs, of which 0 are finished" in result.stderr  # 4 × 2 and one more rate
+    assert "Runs: 9, with 0 finished" in result.stderr  # 4 × 2 and one more rate
     assert len(list(study.glob("runs/*/*/record.json"))) == 9
     seeds = re.findall(r"\[\d/9\] .*seed-(\d)", result.stderr)
     assert seeds == ["1"] * 5 + ["2"] * 4
@@ -122,7 +122,7 @@ def test_only_what_is_missing_runs_again(finished, study, mvsa):
 def test_a_change_reuses_no_record(finished, study, mvsa, monkeypatch):
     def done(*more):
         plan = mvsa(study.parent, *finished[1], "--dry-run", *more).stderr
-        return int(re.search(r"of which (\d+) are finished", plan)[1])
+        return int(re.search(r"with (\d+) finished", plan)[1])
 
     assert done() == 9
     assert done("--epochs=2") == done("--folds=2") == 0

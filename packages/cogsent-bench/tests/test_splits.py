@@ -3,7 +3,8 @@ from collections import Counter
 
 import pytest
 from affect_cues import InputError
-from cogsent_bench import Split, folds, random_split, read_mvsa_single, read_split
+from cogsent_bench import Split, folds, random_split, read_mvsa_single, read_split, read_table
+from cogsent_bench.records import read_predictions
 from cogsent_models import LabelledPosts
 
 
@@ -69,3 +70,26 @@ def test_repeats_of_training_posts_are_counted():
         "Of the validation posts, 0 repeat a training text and 0 a training picture. "
         "Of the test posts, 2 repeat a training text and 1 a training picture."
     )
+
+
+def test_a_split_as_a_spreadsheet_saves_it(posts, tmp_path):
+    text = "\ufeffID; Split\r\n3;Train\r\n1.0;val\r\n;\r\n91;test\r\n2;TEST \r\n"
+    (tmp_path / "split.csv").write_text(text, "utf-8")
+    split = read_split(posts, tmp_path / "split.csv", dropped=[91])
+    assert [part.rows for part in split] == [[3], [1], [2]]
+
+
+def test_a_tables_own_ids_name_its_posts(tmp_path):
+    path = tmp_path / "posts.csv"
+    path.write_text("id,text,label,split\n4,a,x,train\n2,b,y,valid\n3,c,x,test\n")
+    assert [part.texts for part in read_split(read_table(path).posts, path)] == [
+        ["a"],
+        ["b"],
+        ["c"],
+    ]
+
+
+def test_a_class_named_like_a_missing_value_stays_a_name(tmp_path):
+    (tmp_path / "predictions.csv").write_text("id,label,prediction,p_n/a\n7,n/a,null,0.5\n8,1,,\n")
+    table = read_predictions([tmp_path]).fillna(-1)
+    assert table.to_numpy().tolist() == [[7, "n/a", "null", 0.5], [8, "1", "", -1]]

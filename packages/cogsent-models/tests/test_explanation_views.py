@@ -14,6 +14,7 @@ from cogsent_models.cli import main
 from cogsent_models.explanation.colours import class_colours
 from cogsent_models.explanation.explanation import Fusion, Part, Region, UnusualCue, Word
 from cogsent_models.explanation.glyphs import Glyphs
+from cogsent_models.explanation.sheet import Run, _in_drawing_order
 from cogsent_models.explanation.wording import Wording
 from PIL import Image, ImageColor
 
@@ -182,3 +183,9 @@ def test_the_command_refuses_before_it_loads_a_model(posts, tmp_path):
     ):
         result = CliRunner().invoke(main, ["explain", "--model", "./nowhere", *arguments])
         assert result.exit_code and message in result.stderr
+
+
+def test_latin_words_in_an_arabic_line_keep_their_order():
+    line = [(Run(word), 1, 9) for word in ("جيد", "Das", "Essen", "جدا")]
+    drawn_from_the_right = [run.text for run, _, _ in _in_drawing_order(line, leftwards=True)]
+    assert drawn_from_the_right == ["جيد", "Essen", "Das", "جدا"]

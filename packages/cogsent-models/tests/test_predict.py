@@ -132,5 +132,5 @@ def test_evaluation_leaves_out_what_it_cannot_score(model, caplog):
     posts = LabelledPosts(["we saw this awful bus", "", "x"], labels=["negative", "neutral", None])
     metrics = model.evaluate(posts)
     assert (metrics.posts, metrics.accuracy) == (1, 1)
-    assert "Left out 2 posts" in caplog.text
+    assert "2 of 3 posts" in caplog.text
     assert "no picture (3)" in caplog.text

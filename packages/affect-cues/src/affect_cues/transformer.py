@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from .errors import InputError
 from .posts import GROUPS, IMAGE_GROUPS, choose_groups, post_cues
 from .sources import Sources
+from .tables.cells import label_key
 from .versioning import cue_set
 
 
@@ -83,13 +84,16 @@ class CueTransformer(TransformerMixin, BaseEstimator):
         """The texts and the pictures, with None for those that `X` does not have."""
         if hasattr(X, "columns"):
             names = self.text_column, self.image_column
-            absent = [name for name in names if name not in X.columns]
+            found = {label_key(name): name for name in X.columns} | {
+                name: name for name in X.columns
+            }
+            absent = [name for name in names if name not in found]
             if len(absent) == 2 or set(absent) - {"text", "image"}:
                 raise InputError(
                     f"X has no column {' or '.join(map(repr, absent))}. Its columns are "
                     f"{list(X.columns)}. Set text_column or image_column."
                 )
-            texts, images = (None if name in absent else X[name] for name in names)
+            texts, images = (None if name in absent else X[found[name]] for name in names)
             return texts, images
         if isinstance(X, str | dict) or getattr(X, "ndim", 1) == 2:
             raise InputError("X must be a DataFrame, or one list of texts or of pictures.")

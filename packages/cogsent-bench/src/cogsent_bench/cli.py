@@ -26,7 +26,7 @@ split_option = click.option(
     "--split",
     "split_file",
     type=click.Path(exists=True, path_type=Path),
-    help="A CSV file of id and split, or a folder of CLMLF's train, dev and test.json.  "
+    help="A table of id and split, or a folder of CLMLF's train, dev and test.json.  "
     "[default: the data set's own, or else 8:1:1 drawn with the first seed]",
 )
 
@@ -239,7 +239,8 @@ def _split(dataset: "Dataset", file: Path | None, seed: int) -> "Split":
     from cogsent_bench.splits import random_split, read_split
 
     if file:
-        return read_split(dataset.posts, file)
+        dropped = [row for posts in dataset.dropped.values() for row in posts.rows]
+        return read_split(dataset.posts, file, dropped)
     return dataset.split or random_split(dataset.posts, seed)
 
 

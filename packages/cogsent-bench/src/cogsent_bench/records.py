@@ -84,7 +84,8 @@ def read_failure(place: Path) -> str:
 
 
 def read_predictions(places: list[Path]) -> pd.DataFrame:
-    """The scored posts of all folds. Class names stay text, even "1" or "none"."""
-    names = dict.fromkeys(["label", "text_label", "image_label", "prediction"], str)
-    tables = (pd.read_csv(place / PREDICTIONS, converters=names) for place in places)
-    return pd.concat(tables, ignore_index=True)
+    """The scored posts of all folds. Class names stay text, even "1" or "n/a"."""
+    tables = (pd.read_csv(p / PREDICTIONS, dtype=str, keep_default_na=False) for p in places)
+    table = pd.concat(tables, ignore_index=True)
+    numbers = table.filter(regex="^(id$|p_)").apply(pd.to_numeric, errors="coerce")
+    return table.assign(**numbers)

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, clean_text, text_of
+from affect_cues import InputError, clean_text, label_key, read_posts, text_of
 from cogsent_models import LabelledPosts, duplicate_groups, hold_out
 from sklearn.model_selection import StratifiedGroupKFold
 
-PARTS = {"train": "train", "dev": "valid", "valid": "valid", "test": "test"}
+PARTS = {"train": "train", "dev": "valid", "val": "valid", "valid": "valid", "test": "test"}
+SPELLINGS = PARTS | {"training": "train", "validation": "valid", "testing": "test"}
 
 
 class Split(NamedTuple):
@@ -70,38 +71,47 @@ def random_split(posts: LabelledPosts, seed: int) -> Split:
     return Split(*map(posts.take, (rest[~valid], rest[valid], np.flatnonzero(test))))
 
 
-def read_split(posts: LabelledPosts, path: str | PathLike[str]) -> Split:
-    """Follow a CSV file with the columns `id` and `split`, or a folder in CLMLF's form.
+def read_split(
+    posts: LabelledPosts, path: str | PathLike[str], dropped: Collection[int] = ()
+) -> Split:
+    """Follow a table with the columns `id` and `split`, or a folder in CLMLF's form.
 
     That folder has train.json, dev.json and test.json, each a list of objects with an `id`.
-    They may be compressed, and dev.json may be named valid.json.
+    They may be compressed, and dev.json may be named valid.json. The ids in `dropped` are
+    passed over.
     """
-    try:
-        if Path(path).is_dir():
-            files = {n: file for n in PARTS for file in Path(path).glob(f"{n}.json*")}
-            table = pd.concat(
-                pd.read_json(f, dtype=False).assign(split=n) for n, f in files.items()
-            )
-        else:
-            table = pd.read_csv(path)
-        ids = table["id"].astype("int64")
-        parts = table["split"].str.strip().str.lower().map(PARTS)
-    except (OSError, ValueError, KeyError, AttributeError) as error:
-        raise InputError(
-            f"Cannot read the split {path} ({error}). Name a CSV file with the columns id and "
-            f"split, or a folder with train.json, dev.json and test.json."
-        ) from error
-    places = ids.map({row: place for place, row in enumerate(posts.rows)})
+    table = _split_table(Path(path))
+    table = table[~table["id"].isin(map(str, dropped))]
+    places = table["id"].map({str(row): place for place, row in enumerate(posts.rows)})
+    parts, first = table["split"].map(SPELLINGS), ", ".join(map(str, posts.rows[:3]))
     for wrong, problem in (
-        (places.isna(), "is not among the kept posts"),
-        (ids.duplicated(), "stands twice"),
-        (parts.isna(), "is not marked train, valid or test"),
+        (places.isna(), f"is not among the posts, whose first ids are {first}"),
+        (table["id"].duplicated(), "stands twice"),
+        (parts.isna(), "is not marked train, valid or test, but {split!r}"),
     ):
         if wrong.any():
-            raise InputError(f"In the split {path}, post {ids[wrong].iloc[0]} {problem}.")
+            row = table[wrong].iloc[0]
+            raise InputError(f"In the split {path}, post {row['id']} {problem.format(**row)}.")
     if absent := [name for name in Split._fields if not (parts == name).any()]:
         raise InputError(f"The split {path} has no {absent[0]} posts.")
     return Split(*(posts.take(sorted(places[parts == name])) for name in Split._fields))
+
+
+def _split_table(path: Path) -> pd.DataFrame:
+    try:
+        if path.is_dir():
+            files = {name: file for name in PARTS for file in path.glob(f"{name}.json*")}
+            parts = [pd.read_json(f, dtype=False).assign(split=n) for n, f in files.items()]
+        else:
+            chunks = read_posts(path, text_column="id", image_column=None, label_column="split")
+            parts = [pd.DataFrame({"id": own.texts, "split": own.labels}) for own in chunks]
+        return pd.concat(parts, ignore_index=True)[["id", "split"]].map(label_key)
+    except (OSError, ValueError, KeyError) as error:
+        cause = str(error).partition(" Choose one")[0].rstrip(".")
+        raise InputError(
+            f"Cannot read the split {path} ({cause}). Name a table with the columns id and "
+            f"split, or a folder with train.json, dev.json and test.json."
+        ) from error
 
 
 def folds(posts: LabelledPosts, count: int, seed: int) -> Iterator[Split]:

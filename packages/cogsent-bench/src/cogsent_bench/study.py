@@ -117,7 +117,7 @@ class Study:
             f"Variants: {', '.join(self.variants)}.\n"
             f"Seeds: {', '.join(map(str, self.seeds))}{folds}. Recipe: {self.recipe.name}. "
             f"Learning rates for fusion models: {rates}.\n"
-            f"That is {total:,} runs, of which {total - left:,} are finished, in {self.folder}."
+            f"Runs: {total:,}, with {total - left:,} finished, in {self.folder}."
         )
 
     def carry_out(self, workers: Workers, say: Callable[[str], None]) -> int:

@@ -135,8 +135,9 @@ class LabelledPosts:
     def warn_left_out(self, kept: np.ndarray) -> None:
         if not kept.all():
             log.warning(
-                f"Left out {(~kept).sum():,} posts that have no label, or neither a text nor a "
-                f"picture. The first is row {self.rows[kept.argmin()]}."
+                f"Left out for lack of a label, or of both a text and a picture: "
+                f"{(~kept).sum():,} of {len(kept):,} posts. The first is row "
+                f"{self.rows[kept.argmin()]}."
             )
 
     def class_numbers(self, classes: Sequence[str], name: str = "posts") -> np.ndarray:

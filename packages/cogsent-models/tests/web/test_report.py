@@ -167,3 +167,18 @@ def test_calibration_agrees_with_scikit_learn():
     assert bins["accuracy"].tolist() == pytest.approx(right)
     assert bins["confidence"].tolist() == pytest.approx(said)
     assert bins["posts"].sum() == len(truth)
+
+
+def test_results_saved_again_by_a_german_spreadsheet_give_the_same_page(report, model, table):
+    table = table.assign(image=np.roll(table["image"], 1))
+    results = model.predict(table["text"], table["image"])
+    german = results.astype(str).replace({r"(\d)\.": r"\1,", "True": "WAHR"}, regex=True)
+    assert results["conflict"].any()
+    assert report(table, german) == report(table, results)
+
+
+def test_the_users_own_status_column_is_grouped_by(report, table, results):
+    table = table.assign(Status=["Caf\u00e9", "cafe\u0301"] * 15)
+    pages = [report(table, own, group_columns="status") for own in (results, None)]
+    assert without_footer(pages[0]) == without_footer(pages[1])
+    assert "Caf\u00e9: 30 scored" in pages[0]

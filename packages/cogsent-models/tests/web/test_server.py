@@ -325,3 +325,8 @@ def test_the_command_keeps_nothing_of_a_post_unless_asked(saved, tmp_path, monke
     arguments = ["serve", "--port", "0", "--model", str(saved), *flags]
     runner = CliRunner(env={"COGSENT_CACHE": str(tmp_path)})
     assert "http://127.0.0.1:" in runner.invoke(main, arguments, catch_exceptions=False).output
+
+
+def test_a_picture_under_the_wrong_name_is_not_ignored(serve):
+    response = serve().post("/api/predict", data=TEXT, files={"images": png()})
+    assert response.status_code == 422 and "no field 'images'" in response.json()["detail"]

@@ -38,6 +38,10 @@ from hypothesis import strategies as st
         "1.710513e+18",
         "20240315143000",
         "45366.6041666667",
+        "45366,6041666667",
+        "15/03/2024 14.30",
+        "15.03.2024 14.30.00",
+        "2024-03-15 14.30",
     ],
 )
 def test_one_moment_in_many_spellings(cell):
@@ -46,7 +50,18 @@ def test_one_moment_in_many_spellings(cell):
 
 @pytest.mark.parametrize(
     "cell",
-    ["", "n/a", "0", "12", "14:30", "15 March", "31/02/2024", "2024-03-15 14:30 IST", "9" * 9999],
+    [
+        "",
+        "n/a",
+        "0",
+        "12",
+        "14:30",
+        "15 March",
+        "31/02/2024",
+        "2024-03-15 14:30 IST",
+        "9" * 9999,
+        "1970-01-01T00:00:00Z",
+    ],
 )
 def test_what_is_no_time_is_never_guessed(cell):
     assert read_times([cell, "2024-03-15"]).isna().tolist() == [True, False]

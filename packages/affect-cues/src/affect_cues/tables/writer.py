@@ -11,6 +11,7 @@ from typing import Any, Self
 import pandas as pd
 
 from . import delimited
+from .cells import fold
 from .formats import Format, format_of
 from .streams import Sink
 from .targets import atomic_path, check_target
@@ -61,12 +62,11 @@ class TableWriter:
 
 def _free_names(table: pd.DataFrame, results: pd.DataFrame) -> list[str]:
     own = [str(name) for name in table.columns]
-    taken, names = set(results.columns), []
+    ours, names = set(map(fold, results.columns)), list[str]()
     for original in own:
         name = original
-        while name in taken or (name != original and name in own):
+        while fold(name) in ours or name in names or (name != original and name in own):
             name = f"input_{name}"
-        taken.add(name)
         names.append(name)
     return names
 

@@ -124,8 +124,9 @@ class Checkpoint:
                 return folder
         raise InputError(
             f"The encoder {self.name} is not a folder, is not whole on this machine and could "
-            f"not be downloaded from the Hugging Face hub. Check the name and the connection, or "
-            f"name a folder that holds it with --text-encoder or --image-encoder."
+            f"not be downloaded from the Hugging Face hub. Check the name and the connection, "
+            f"bring the folder that `cogsent download` makes on another machine, or name one "
+            f"that holds the encoder with --text-encoder or --image-encoder."
         )
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,24 @@ Line = list[tuple[Run, float, float]]
 """Words, each with the gap before it and its width."""
 
 
+def _runs_leftwards(text: str) -> bool | None:
+    """By its first letter. None if it has no letter."""
+    kinds = map(unicodedata.bidirectional, text)
+    return next((kind != "L" for kind in kinds if kind in ("L", "R", "AL")), None)
+
+
+def _in_drawing_order(line: Line, leftwards: bool) -> Line:
+    """Words in a script that runs against the paragraph's keep their own direction."""
+    ordered: Line = []
+    for against, group in groupby(line, lambda w: _runs_leftwards(w[0].text) is (not leftwards)):
+        words = list(group)
+        gaps = [gap for _, gap, _ in words]
+        if against:
+            words, gaps = words[::-1], gaps[:1] + gaps[:0:-1]
+        ordered += [(run, gap, width) for (run, _, width), gap in zip(words, gaps, strict=True)]
+    return ordered
+
+
 class Sheet:
     """A page on which things are laid from the top down. Its unit is a point."""
 
@@ -57,9 +76,8 @@ class Sheet:
         lines = self._wrap(runs, size, width or self.width)
         if len(lines) > most_lines:
             lines[most_lines - 1 :] = [[*lines[most_lines - 1], (Run("…"), 0, size)]]
-        kinds = (unicodedata.bidirectional(c) for run in runs for c in run.text)
-        leftwards = next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
-        for line in lines:
+        leftwards = bool(_runs_leftwards("".join(run.text for run in runs)))
+        for line in (_in_drawing_order(line, leftwards) for line in lines):
             used = 0.0
             for run, gap, length in line:
                 x = self.x + (self.width - used - gap - length if leftwards else used + gap)

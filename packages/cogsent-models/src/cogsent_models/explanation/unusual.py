@@ -33,7 +33,7 @@ PHRASES: dict[str, tuple[str, str | None]] = {
     },
     "lex_vader_positive": ("More positive wording", "Less positive wording"),
     "lex_vader_negative": ("More negative wording", "Less negative wording"),
-    "lex_vader_neutral": ("Plainer wording", "More charged wording"),
+    "lex_vader_neutral": ("Plainer wording", "Less plain wording"),
     "lex_vader_compound": ("More positive wording", "More negative wording"),
     "sty_emoji": ("More emoji", "Fewer emoji"),
     "sty_exclamations": ("More exclamation marks", "Fewer exclamation marks"),

@@ -85,7 +85,8 @@ def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, classes: Sequence[str]) -
     if caveats:
         log.warning(
             f"{len(caveats)} of the {len(saved)} posts shown are not explained, as they no longer "
-            "get the results that the table has. --rescore scores all posts again."
+            "get the results that the table has. Repeat the column and folder options that "
+            "`predict` had, or score all posts again with --rescore."
         )
     return caveats
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from affect_cues import label_key
 
 from cogsent_models.metrics import CALIBRATION_BINS, Metrics, measure
 from cogsent_models.report.posts import ReportPosts
@@ -73,7 +74,7 @@ def by_group(predictions: pd.Series, cells: Sequence[str], classes: Sequence[str
     """The largest groups, then the others as one, then the blanks. Case and spacing are ignored."""
     spellings: dict[str, str] = {}
     tidy = (" ".join(cell.split()) for cell in cells)
-    names = pd.Series([spellings.setdefault(name.casefold(), name) for name in tidy])
+    names = pd.Series([spellings.setdefault(label_key(name), name) for name in tidy])
     counts = _counts(names, predictions, classes)
     named = counts.drop("", errors="ignore")
     named = named.loc[named.sum(axis=1).sort_values(ascending=False, kind="stable").index]

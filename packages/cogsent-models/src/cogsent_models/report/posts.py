@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from affect_cues import InputError, Posts, label_key, read_posts
 
+from cogsent_models.conflict import conflicts
 from cogsent_models.model import Model
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.report.times import read_times
@@ -42,8 +43,8 @@ class ReportPosts:
         **options: Any,
     ) -> "ReportPosts":
         posts = _join(list(read_posts(path, chunk_size=10_000, **options)))
-        groups = {name: posts.column(name, "--group-column") for name in group_columns}
-        cells = posts.column(time_column, "--time-column") if time_column else []
+        groups = {name: _own_column(posts, name, "--group-column") for name in group_columns}
+        cells = _own_column(posts, time_column, "--time-column") if time_column else []
         times = read_times(cells, date_order, time_zone) if time_column else None
         if times is not None and times.isna().all():
             example = next((cell for cell in cells if cell.strip()), "")
@@ -69,7 +70,8 @@ class ReportPosts:
                 f"{RESCORE}"
             )
         cells = pd.DataFrame({n: self.posts.column(n, "") for n in (*RESULT_COLUMNS, *names)})
-        shares = cells[names].apply(pd.to_numeric, errors="coerce")
+        with_points = cells[names].replace(",", ".", regex=True)  # as saved again by a spreadsheet
+        shares = with_points.apply(pd.to_numeric, errors="coerce")
         spellings = {name: name for name in classes}
         results = shares.assign(
             **{
@@ -80,12 +82,19 @@ class ReportPosts:
             },
             confidence=shares.max(axis=1),
             status=cells["status"],
-            conflict=cells["conflict"].str.lower() == "true",
         )
-        own = results["prediction"].map({name: n for n, name in enumerate(classes)}).fillna(0)
+        own, text, image = (
+            results[column]
+            .map({name: n for n, name in enumerate(classes)})
+            .fillna(-1)
+            .to_numpy(int)
+            for column in ("prediction", "text_sentiment", "image_sentiment")
+        )
+        # Worked out again, as a spreadsheet writes True in its own language.
+        results["conflict"] = conflicts(text, image, classes).fillna(False).astype(bool)
         sound = (
             results["prediction"].notna()
-            & (shares.to_numpy()[results.index, own.astype(int)] == results["confidence"])
+            & (shares.to_numpy()[results.index, own] == results["confidence"])
             & ((shares.sum(axis=1, skipna=False) - 1).abs() < 0.02)
         ) | (cells[["prediction", *names]] == "").all(axis=1)
         if not sound.all():
@@ -104,6 +113,13 @@ def _join(parts: list[Posts]) -> Posts:
         images=[image for part in parts for image in part.images],
         rows=[row for part in parts for row in part.rows],
     )
+
+
+def _own_column(posts: Posts, name: str, option: str) -> list[str]:
+    """In a results file, the user's column if one of ours has taken its name."""
+    moved = label_key(f"input_{name}") in map(label_key, posts.table.columns)
+    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence")
+    return posts.column(f"input_{name}" if moved and is_ours else name, option)
 
 
 def _truth(posts: Posts, column: str | None, classes: Sequence[str]) -> np.ndarray | None:

@@ -12,11 +12,13 @@ from dateutil import parser
 
 ORDERS = ("dmy", "mdy", "ymd")
 YEARS = range(1900, 2200)
+PLACEHOLDERS = {date(1900, 1, 1), date(1970, 1, 1)}  # what programs write for a missing date
 MAX_LENGTH = 100
-NUMBER = re.compile(r"\d+(\.\d+)?([eE]\+?\d\d?)?")
+NUMBER = re.compile(r"\d+([.,]\d+)?([eE]\+?\d\d?)?")
 UNCLEAR_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d?)(?![\d:])\.?")
 # JavaScript adds a zone's name in brackets, and X a dot. dateutil reads GMT+2 as GMT-2.
 NOISE = re.compile(r"\(.*\)$|·|(GMT|UTC) ?(?=[+-]\d)")
+DOTTED_TIME = re.compile(r"(?<=[\d,] )\d\d?\.\d\d(\.\d\d)?(?![\d.])")
 TWITTER = "%a %b %d %H:%M:%S %z %Y"
 EXCEL_EPOCH, UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1, tzinfo=UTC)
 ZONE_HOURS = {  # CST, IST and BST each name several zones
@@ -82,18 +84,19 @@ def _date(found: re.Match[str], order: str) -> date | None:
 def _local_time(cell: str, order: str, clock: tzinfo) -> datetime | None:
     with suppress(ValueError, OverflowError):
         time = _parse(cell, order)
-        if time.year in YEARS:
+        if time.year in YEARS and time.date() not in PLACEHOLDERS:
             return time.astimezone(clock).replace(tzinfo=None) if time.tzinfo else time
     return None
 
 
 def _parse(cell: str, order: str) -> datetime:
     if NUMBER.fullmatch(cell):
-        return _from_number(float(cell))
+        return _from_number(float(cell.replace(",", ".")))
     if found := UNCLEAR_DATE.search(cell):
         if (day := _date(found, order)) is None:
             raise ValueError(cell)
         cell = f"{day}{cell[found.end() :]} {cell[: found.start()]}".strip()
+    cell = DOTTED_TIME.sub(lambda time: time[0].replace(".", ":"), cell)
     with suppress(ValueError):  # this and the next are over ten times as fast as dateutil
         return datetime.fromisoformat(cell)
     with suppress(ValueError):

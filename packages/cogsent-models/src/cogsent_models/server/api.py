@@ -57,8 +57,11 @@ async def one_post(
     text: Annotated[str | None, Form(description="The post's text.")] = None,
     image: Annotated[UploadFile | None, File(description="The post's picture.")] = None,
 ) -> tuple[str | None, Any]:
+    advice = "Send a form with the field text, the file image, or both."
+    if unknown := (await request.form()).keys() - {"text", "image"}:
+        raise InputError(f"One post has no field {min(unknown)[:60]!r}. {advice}")
     if text is None and image is None:
-        raise InputError("Send a form with the field text, the file image, or both.")
+        raise InputError(advice)
     picture = await run_in_threadpool(uploads.content, image, request.app.state.limits)
     if isinstance(picture, Picture):
         raise HTTPException(413, f"This is a {picture.status}. Send a smaller copy.")

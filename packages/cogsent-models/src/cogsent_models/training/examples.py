@@ -97,7 +97,7 @@ class Examples:
         if held.all() or not held.any():
             raise InputError(
                 "There are too few different posts, each with a label and a text or a picture, "
-                "for both training and validation."
+                "for both training and validation. Some class needs two. Is --label-column right?"
             )
         return cls(texts, pictures, torch.from_numpy(truth), numbers[~held], numbers[held])
 
