@@ -18,9 +18,14 @@ CPU = torch.device("cpu")
 needs_int8 = pytest.mark.skipif("int8" not in precisions(CPU), reason="needs an x86 CPU")
 WITH_AVX2 = """
 import torch
-from cogsent_models.encoders.int8 import Int8Linear, top_level
-layer = Int8Linear(torch.ones(64, 64), None)
-print(top_level(), layer(torch.tensor([[0.0] + [1.0] * 63])).max().round().item())
+from cogsent_models.encoders.int8 import Int8Linear, largest_pair
+torch.manual_seed(0)
+weight = torch.randn(768, 768)
+for tokens in (1, 20, 196):
+    x = torch.ones(tokens, 768).index_fill(1, torch.tensor(0), -100)  # all but one at the top
+    layer = Int8Linear(weight, None)
+    error = (layer(x) - x @ weight.T).abs().max() / (x @ weight.T).std()
+    print(largest_pair(), bool(error < 0.1))
 """
 
 
@@ -39,14 +44,14 @@ def test_integers_come_near_floats_whatever_the_batch(tokens, width, power, bias
 def test_a_constant_token_gives_the_sum_of_the_weights():
     layer = Int8Linear(torch.full((1, 4), 0.5), torch.ones(1))
     outputs = layer(torch.tensor([[0.0] * 4, [3.0] * 4]))
-    assert outputs.flatten().tolist() == pytest.approx([1, 7])
+    assert outputs.flatten().tolist() == pytest.approx([1, 7], rel=0.01)
 
 
 @needs_int8
 def test_sums_do_not_overflow_without_vnni():
     capped = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     printed = subprocess.check_output([sys.executable, "-c", WITH_AVX2], env=capped, text=True)
-    assert printed.split() == ["127", "63.0"]
+    assert printed.split() == ["127", "True"] * 3
 
 
 def test_plain_attention_is_that_of_transformers():

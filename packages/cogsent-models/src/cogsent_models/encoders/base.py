@@ -66,7 +66,7 @@ class Encoder(nn.Module):
         """
         self._frozen, self._model = (tuned, device), None
         self.in_integers = self.family in int8.FAMILIES and "int8" in precisions(device)
-        precision = encoder_dtype(device), self.in_integers and int8.top_level()
+        precision = encoder_dtype(device), self.in_integers and int8.largest_pair()
         weights = (tuned[name].numpy() for name in sorted(tuned))
         self.version = digest(self.identity, device.type, precision, *weights)
 

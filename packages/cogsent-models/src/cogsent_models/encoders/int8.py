@@ -21,7 +21,10 @@ class Int8Linear(nn.Module):
         columns = torch.linalg.vector_norm(weight, dim=0)
         self.evening = (columns / columns.median().clamp(min=1e-12)).clamp(min=0.05)
         weight = torch.div(weight, self.evening, out=scratch_like(weight))
-        self.steps = (weight.amax(1).maximum(-weight.amin(1)) / 127).clamp(min=1e-12)
+        self.steps = _reach(weight) / 127
+        if largest_pair() < 2 * 127:
+            pairs = _reach(weight[:, :-1:2] + weight[:, 1::2])
+            self.steps = self.steps.maximum(pairs / largest_pair())
         weight.div_(self.steps[:, None]).round_()
         self.sums = weight.sum(1) * self.steps
         self.packed = torch.ops.onednn.qlinear_prepack(weight.to(torch.int8), None)
@@ -31,7 +34,7 @@ class Int8Linear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         x = x * self.evening
         low = x.amin(-1, keepdim=True)
-        step = ((x.amax(-1, keepdim=True) - low) / top_level()).clamp_(min=1e-12)
+        step = ((x.amax(-1, keepdim=True) - low) / 255).clamp_(min=1e-12)
         levels = x.sub_(low - step / 2).div_(step).short().byte()  # faster than one cast
         y = _product(levels, self.packed, self.steps, self.zeros)
         return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
@@ -43,12 +46,19 @@ def scratch_like(weight: Tensor) -> Tensor:
 
 
 @cache
-def top_level() -> int:
-    """255, or 127 on a CPU without VNNI, where the sum of two products overflows 16 bits."""
+def largest_pair() -> int:
+    """The most that two neighbouring weights may add up to.
+
+    A CPU without VNNI adds their two products in 16 bits, which would else overflow.
+    """
     packed = torch.ops.onednn.qlinear_prepack(torch.full((64, 64), 127, dtype=torch.int8), None)
     levels = torch.full((64, 64), 255, dtype=torch.uint8)
     sums = _product(levels, packed, torch.ones(64), torch.zeros(64, dtype=torch.long))
     return 255 if (sums == 64 * 127 * 255).all() else 127
+
+
+def _reach(rows: Tensor) -> Tensor:
+    return rows.amax(1).maximum(-rows.amin(1)).clamp(min=1e-10)
 
 
 def _product(levels: Tensor, packed: Tensor, steps: Tensor, zeros: Tensor) -> Tensor:
