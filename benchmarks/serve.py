@@ -20,7 +20,7 @@ from cogsent_models import load
 from record import write_result
 from tabulate import tabulate
 
-CLIENTS, POSTS, ROUNDS = 16, 64, 4
+CLIENTS, POSTS, ROUNDS = 16, 96, 6
 
 
 def timed(work, *arguments):

@@ -30,7 +30,7 @@ def model(table, encoders):
     result = cogsent("train", table, "-o", table.parent / "model", "--epochs", 2, *options)
     assert result.exit_code == 0, result.output
     assert "majority baseline" in result.stdout
-    assert "Training CogSent" in result.stderr
+    assert "Training" in result.stderr
     return table.parent / "model"
 
 

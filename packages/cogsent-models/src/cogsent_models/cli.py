@@ -1,5 +1,7 @@
 """The `cogsent` command."""
 
+import atexit
+import gc
 import logging
 
 import click
@@ -27,3 +29,7 @@ def main() -> None:
     and, to train or evaluate, label.
     """
     logging.basicConfig(format="%(message)s")
+    # torch and transformers make a million objects that live to the end. Searching them for
+    # garbage, while they are imported and again at exit, takes a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

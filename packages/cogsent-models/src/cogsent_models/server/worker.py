@@ -1,6 +1,7 @@
 """The one thread that runs the model. Posts that wait while it works form its next batch."""
 
 import asyncio
+import time
 from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -13,6 +14,8 @@ from PIL import Image
 from cogsent_models.model import Model
 
 BATCH_SIZE = 32
+PAUSE = 0.01
+"""Seconds without a new request, after which a busy server stops filling its batch."""
 
 Result = TypeVar("Result")
 
@@ -33,6 +36,7 @@ class Worker:
         self.model = model
         self._thread = ThreadPoolExecutor(1, "model")
         self._waiting: deque[_Job] = deque()
+        self._busy = False
         # The encoders load on first use, and a fault in that should stop the server's start.
         self._thread.submit(model.predict, ["hello"], [Image.new("RGB", (64, 64))]).result()
 
@@ -48,6 +52,12 @@ class Worker:
         return await asyncio.wrap_future(job.answer)
 
     def _score_waiting(self) -> None:
+        seen = 0
+        while self._busy and seen < len(self._waiting) < BATCH_SIZE:
+            seen = len(self._waiting)
+            time.sleep(PAUSE)  # clients that were just answered are sending their next posts
+        if self._waiting:
+            self._busy = len(self._waiting) > 1
         # A side that was not sent gets no note in the status, so only like jobs share a call.
         alike, room = defaultdict(list), BATCH_SIZE
         while self._waiting and self._waiting[0].size <= room:
