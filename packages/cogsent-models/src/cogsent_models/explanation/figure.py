@@ -64,7 +64,7 @@ def _words(sheet: Sheet, shown: Wording) -> None:
     for word in shown.words:
         effect = word.effect or 0
         runs.append(Run(f"{wording.short(word.text)} "))
-        runs.append(Run(f"{wording.points(effect)}    ", shown.colour(effect)))
+        runs.append(Run(f"{wording.points(effect)}    ", shown.colour(effect), glued=True))
     sheet.write(runs)
     sheet.small(shown.words_note)
 

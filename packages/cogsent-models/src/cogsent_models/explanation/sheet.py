@@ -26,6 +26,8 @@ class Run(NamedTuple):
     colour: str = INK
     bold: bool = False
     behind: str | None = None
+    glued: bool = False
+    """Whether it stays on the line of the word before it."""
 
 
 Line = list[tuple[Run, float, float]]
@@ -114,8 +116,9 @@ class Sheet:
                 renderer, font = self.canvas.get_renderer(), self._font(run, size)
                 width = renderer.get_text_width_height_descent(piece, font, False)[0] / SCALE
                 if used and used + gap + width > room:
-                    lines.append([])
-                    used = 0
+                    carried = [lines[-1].pop()] if run.glued and len(lines[-1]) > 1 else []
+                    lines.append([(word, 0, length) for word, _, length in carried])
+                    used = sum(length for _, _, length in carried)
                 lines[-1].append((run._replace(text=piece), gap if used else 0, width))
                 used, gap = used + sum(lines[-1][-1][1:]), 0
         return lines if lines[0] else []
