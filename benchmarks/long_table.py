@@ -14,14 +14,14 @@ from record import write_result
 @click.option("--data", help="MVSA-Single's folder.  [default: made-up posts]")
 @click.option("--cache", help="Keep the longer run's features in this folder, which is empty.")
 def main(data, cache):
-    lines = ["| posts | peak memory, GB |", "| --- | --- |"]
+    lines = ["| posts | peak memory, GB | minutes |", "| --- | --- | --- |"]
     with TemporaryDirectory() as folder:
         posts, table = made_up.posts(4869, folder, data), Path(folder, "posts.csv")
         for count, variables in ((480, {}), (4869, {"COGSENT_CACHE": cache} if cache else {})):
             posts[:count].to_csv(table, index=False)
             arguments = ["predict", table, "-o", Path(folder, f"{count}.csv")]
             done = run(sys.executable, "-m", "cogsent_models", *arguments, **variables)
-            lines.append(f"| {count:,} | {done.gigabytes:.2f} |")
+            lines.append(f"| {count:,} | {done.gigabytes:.2f} | {done.seconds / 60:.1f} |")
     command = "python benchmarks/long_table.py" + " --data MVSA_Single" * bool(data)
     body = "\n".join(lines) + "\n\nThe cache is empty, and torch is the larger build, for CUDA."
     write_result("long_table", "Memory and the table's length", command, body, ["torch"])

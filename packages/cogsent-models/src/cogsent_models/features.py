@@ -33,7 +33,7 @@ from cogsent_models.cache import FeatureCache, digest
 from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.image import ImageEncoder
 from cogsent_models.encoders.text import TextEncoder
-from cogsent_models.hardware import on_all_cores
+from cogsent_models.hardware import on_all_cores, release_free_memory
 
 TEXT_COLUMNS = [name for group in TEXT_GROUPS.values() for name in group]
 IMAGE_COLUMNS = [name for group in IMAGE_GROUPS.values() for name in group]
@@ -113,6 +113,8 @@ class Featurizer:
             if cache:
                 cache.write({place: side for place, side in computed.items() if side.key})
             sides |= computed
+            if len(new) > DECODED_AT_ONCE:  # a few posts would only fault it in again
+                release_free_memory()
         return {key: sides[place] for key, place in places.items()}
 
     def _text_sides(self, texts: Sequence[str]) -> list[Side]:
