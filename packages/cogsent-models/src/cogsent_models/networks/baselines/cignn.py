@@ -86,8 +86,10 @@ class Concepts(nn.Module):
         self.register_buffer("centres", torch.zeros(count, width))
 
     def forward(self, side: Modality) -> Tensor:
-        nearness = side.tokens.detach() @ self.centres.T - self.centres.square().sum(1) / 2
-        return nearness.argmax(2)
+        # In float32 a batch's rounding would break near ties. Apple's GPUs have no float64.
+        tokens, centres = side.tokens.detach().cpu().double(), self.centres.cpu().double()
+        nearness = tokens @ centres.T - centres.square().sum(1) / 2
+        return nearness.float().argmax(2).to(side.tokens.device)
 
     def found(self, side: Modality) -> Tensor:
         """(B, count): 1 for each concept that a post has."""
