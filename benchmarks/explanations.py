@@ -13,7 +13,7 @@ import numpy as np
 from affect_cues import clean_text, read_picture
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import load
-from cogsent_models.explanation.wording import LEAST_EFFECT
+from cogsent_models.app.views.wording import LEAST_EFFECT
 from record import write_result
 from tabulate import tabulate
 

@@ -15,8 +15,7 @@ import torch
 from affect_cues import clean_text
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import LabelledPosts, train
-from cogsent_models.batches import Batch, collate
-from cogsent_models.features import chunks
+from cogsent_models.arrays import chunks
 from cogsent_models.networks.probes import pooled
 from record import write_result
 from sklearn.linear_model import LogisticRegression
@@ -25,12 +24,9 @@ from tabulate import tabulate
 
 
 def features(model, posts):
-    sides = zip(
-        model.featurizer.texts(posts.texts), model.featurizer.pictures(posts.images), strict=True
-    )
-    batches = (Batch(*map(collate, zip(*chunk, strict=True))) for chunk in chunks(sides, 64))
-    network = model.network.cpu()
-    return torch.cat([torch.cat(pooled(network.scale(batch)), 1) for batch in batches]).numpy()
+    batches = map(model.batch, chunks(model.read(posts.cells), 64))
+    pools = (pooled(model.network.scale(batch)).values() for batch in batches)
+    return torch.cat([torch.cat([*own], 1) for own in pools]).cpu().numpy()
 
 
 def compare(name, posts, size):

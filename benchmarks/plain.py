@@ -6,9 +6,9 @@ only time counts, so it needs no network.
 
 import numpy as np
 import torch
-from cogsent_models.batches import Batch, Modality
+from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.cogsent import CogSent
-from cogsent_models.networks.head import Shapes
+from cogsent_models.networks.head import Shape, Shapes
 from cogsent_models.networks.registry import checked_settings
 from PIL import Image
 from plain_image import plain_image_cues
@@ -18,6 +18,7 @@ from transformers import AutoTokenizer, RobertaConfig, RobertaModel, ViTConfig, 
 
 BATCH = 16
 CLASSES = ("negative", "neutral", "positive")
+SHAPES = Shapes({"text": Shape(None, 768), "image": Shape(197, 768)}, CLASSES)
 
 
 class Plain(nn.Module):
@@ -29,7 +30,7 @@ class Plain(nn.Module):
         self.text_cues = PlainTextCues(tokenizer, device)
         self.roberta = RobertaModel(RobertaConfig(), add_pooling_layer=False)
         self.vit = ViTModel(ViTConfig(), add_pooling_layer=False)
-        self.head = CogSent(checked_settings("cogsent", {}), Shapes(768, 768, CLASSES))
+        self.head = CogSent(checked_settings("cogsent", {}), SHAPES)
         self.to(device).eval()
 
     def prepare(self, texts, paths):
@@ -52,7 +53,7 @@ class Plain(nn.Module):
         patches = self.vit(pixels).last_hidden_state
         every = torch.ones(patches.shape[:2], dtype=torch.bool, device=self.device)
         text, image = Modality(text_cues, words, mask.bool()), Modality(image_cues, patches, every)
-        return self.head(Batch(text, image))[:, 0]
+        return self.head(Batch(text=text, image=image))["post"]
 
     @torch.no_grad()
     def predict(self, texts, paths):

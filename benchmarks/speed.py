@@ -82,9 +82,9 @@ def encoder_rates(post):
     square = torch.ones(4096, 4096, dtype=torch.int8)
     most = rate(2 * 4096**3, lambda: torch._int_mm(square, square.T))
     featurizer = cogsent_models.load().featurizer
-    text, image = featurizer.text, featurizer.image
-    pictures, texts = [image.resize(read_picture(post["image"]).pixels)] * 32, [np.arange(20)] * 128
-    patches = (image.config.size // 16) ** 2
+    text, image = featurizer.encoders["text"], featurizer.encoders["image"]
+    resized = featurizer.streams["image"].resize(read_picture(post["image"]).pixels)
+    pictures, texts, patches = [resized] * 32, [np.arange(20)] * 128, (resized.shape[1] // 16) ** 2
     rates = {
         "Bare int8 products": most,
         "Picture encoder": rate(32 * operations(patches), lambda: image.encode(pictures)),

@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from cogsent_models.cli import main
+from cogsent_models.app.cli import main
 
 
 def cogsent(*arguments):

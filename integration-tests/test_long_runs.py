@@ -10,7 +10,7 @@ import pytest
 from affect_cues.cli import main as affect_cues
 from click.testing import CliRunner
 from cogsent_models import Model
-from cogsent_models.cli import main as cogsent
+from cogsent_models.app.cli import main as cogsent
 from safetensors.numpy import load_file, save_file
 
 
@@ -48,19 +48,19 @@ def test_predict_goes_on_after_ctrl_c_unless_the_model_changed(make_posts, encod
     options = [f"--{name.replace('_', '-')}={path}" for name, path in encoders.items()]
     assert run(cogsent, "train", "train.csv", "-o", "model", "--epochs", 1, *options).exit_code == 0
     posts.sample(200, replace=True, random_state=0).to_csv("posts.csv", index=False)
-    real = Model.predict
+    real = Model.score
 
     def predict(out, stop_after=None):
         """The number of posts that the command scores."""
         done = []
 
-        def counted(model, texts, images, **options):
+        def counted(model, cells, bar):
             if len(done) == stop_after:
                 raise KeyboardInterrupt
-            done.extend(texts)
-            return real(model, texts, images, **options)
+            done.extend(cells["text"])
+            return real(model, cells, bar)
 
-        monkeypatch.setattr(Model, "predict", counted)
+        monkeypatch.setattr(Model, "score", counted)
         result = run(cogsent, "predict", "posts.csv", "--model", "model", "-o", out)
         assert result.exit_code == (0 if stop_after is None else 1)
         return len(done)

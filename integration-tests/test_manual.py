@@ -12,10 +12,11 @@ import pytest
 from affect_cues.cli import main as affect_cues
 from click.testing import CliRunner
 from cogsent_bench.cli import main as bench
-from cogsent_models import RECIPES, LabelledPosts, folder, train
-from cogsent_models.cli import main as cogsent
+from cogsent_models import RECIPES, LabelledPosts, train
+from cogsent_models.app.cli import main as cogsent
+from cogsent_models.model import folder
 from cogsent_models.networks import registry
-from cogsent_models.training import start
+from cogsent_models.streams.stream import STREAMS
 from PIL import Image
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +52,6 @@ def files(make_posts, encoders, tmp_path_factory):
     tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(RECIPES, "default", tiny)
-        patch.setattr(start, "DEFAULT", tiny)
         patch.setattr(folder, "SHIPPED", place / "shipped")
         train(LabelledPosts.read(place / "posts.csv"), progress=False).save(place / "shipped")
         yield place
@@ -64,7 +64,8 @@ def files(make_posts, encoders, tmp_path_factory):
 )
 def test_the_examples_of(page, files, tmp_path, monkeypatch):
     monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(registry, "_heads", dict(registry._heads))  # one example adds a model
+    for own in (registry.MODELS, STREAMS):  # examples add to them
+        monkeypatch.setattr(own, "classes", dict(own.classes))
     names = {"__name__": "example"}
     for kind in (list, str):
         monkeypatch.chdir(shutil.copytree(files, tmp_path / kind.__name__))

@@ -15,7 +15,7 @@ import pytest
 from affect_cues.cli import main as affect_cues
 from affect_cues.runs.cluster import keeping_to_itself
 from click.testing import CliRunner
-from cogsent_models.cli import main as cogsent
+from cogsent_models.app.cli import main as cogsent
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
 PATIENCE = 300

@@ -16,8 +16,8 @@ import numpy as np
 import onnx
 import torch
 from affect_cues import clean_text, text_cues
-from affect_cues.text.aff import EMOTIONS, MAX_TOKENS
 from affect_cues.text.aff_builtin import MODEL
+from affect_cues.text.aff_classifier import EMOTIONS, MAX_TOKENS
 from affect_cues.text.emojis import spell_emoji
 from affect_cues.text.english import VOCABULARY
 from onnxruntime.quantization import quantize_dynamic

@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 from affect_cues import InputError
 from click.testing import CliRunner
-from cogsent_models import load
-from cogsent_models.batches import Side
-from cogsent_models.cache import FeatureCache, digest
-from cogsent_models.cli import main
+from cogsent_models import Reading, load
+from cogsent_models.app.cli import main
+from cogsent_models.arrays import digest
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.notes import Kind, Note
+from cogsent_models.streams.cache import FeatureCache, from_bytes, to_bytes
 
 WRITER = """
 import sys, numpy as np
-from cogsent_models.batches import Side
-from cogsent_models.cache import FeatureCache
+from cogsent_models import Reading
+from cogsent_models.streams.cache import FeatureCache
 cache = FeatureCache()
 for n in range(10**6):
-    cache.write({str(n): Side(np.full(3, n), np.full((50, 100), n), "ok", "key")})
+    cache.write({str(n): Reading(np.full(3, n), np.full((50, 100), n))})
     if n == 200:
         print(flush=True)
 """
@@ -30,13 +31,14 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 def side(number):
-    return Side(np.full(3, number), np.full((50, 100), number), "ok", "key")
+    return Reading(np.full(3, number), np.full((50, 100), number))
 
 
 def test_a_repeated_picture_is_encoded_once(saved, unseen, tmp_path, monkeypatch):
     model, encoded = load(saved), []
-    encode = model.featurizer.image.encode
-    monkeypatch.setattr(model.featurizer.image, "encode", lambda p: encoded.extend(p) or encode(p))
+    encoder = model.featurizer.encoders["image"]
+    encode = encoder.encode
+    monkeypatch.setattr(encoder, "encode", lambda p: encoded.extend(p) or encode(p))
     first, second = unseen.images[:2]
     copy = shutil.copy(first, tmp_path / "copy.png")
     model.predict(images=[first, copy, first])
@@ -54,13 +56,15 @@ def test_a_changed_file_is_read_again(model, unseen, tmp_path):
 def test_cached_posts_give_the_same_and_load_no_encoder(saved, unseen, monkeypatch):
     posts = [*unseen.texts, ""], [*unseen.images, None]
     cold = load(saved).predict(*posts)
-    monkeypatch.delattr(Checkpoint, "load")
+    monkeypatch.delattr(Checkpoint, "folder")
     assert load(saved).predict(*posts).equals(cold)
 
 
-def test_a_side_keeps_values_that_lie_apart_in_memory():
+def test_a_reading_keeps_its_notes_and_values_that_lie_apart_in_memory():
     cues = np.arange(6.0).reshape(2, 3).T[1]
-    assert Side.from_bytes(Side(cues, cues[:0], "ok", "").to_bytes()).cues.tolist() == [1, 4]
+    back = from_bytes(to_bytes(Reading(cues, notes=(Note(Kind.CUT, "a; b"),), key="k")))
+    assert (back.cues.tolist(), back.notes[0].words, back.key) == ([1, 4], "a; b", "k")
+    assert back.notes[0].kind is Kind.CUT
 
 
 def test_the_oldest_entries_go_at_the_limit(monkeypatch):

@@ -1,15 +1,17 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from affect_cues import InputError
-from cogsent_models.batches import pad
+from affect_cues import InputError, Sources
+from cogsent_models import RECIPES
+from cogsent_models.arrays import pad
 from cogsent_models.encoders import checkpoint
 from cogsent_models.encoders.checkpoint import Checkpoint
-from cogsent_models.encoders.image import ImageConfig, ImageEncoder
-from cogsent_models.encoders.text import TextConfig, TextEncoder
+from cogsent_models.encoders.text import TextEncoder
+from cogsent_models.streams.image import ImageStream
 
 CPU = torch.device("cpu")
 PIXELS = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
@@ -20,27 +22,40 @@ def float32(monkeypatch):
     monkeypatch.setenv("COGSENT_PRECISION", "float32")
 
 
+def image_stream(folder, grid):
+    config = ImageStream.configure(
+        str(folder), replace(RECIPES["default"], grid=grid), published=True
+    )
+    stream = ImageStream(config, Sources())
+    stream.encoders["image"].freeze({}, CPU)
+    return stream
+
+
 def image_encoder(folder, grid):
-    encoder = ImageEncoder(ImageConfig.of(Checkpoint(str(folder)).pinned(), grid))
-    encoder.freeze({}, CPU)
+    return image_stream(folder, grid).encoders["image"]
+
+
+def text_encoder(folder, tuned=None, mix_layers=False):
+    encoder = TextEncoder(Checkpoint(str(folder)).pinned(), 128, mix_layers)
+    encoder.freeze(tuned or {}, CPU)
     return encoder
 
 
 def test_a_low_rank_update_is_folded_into_its_layer(encoders):
-    config = TextConfig(Checkpoint(encoders["text_encoder"]).pinned())
-    plain, folded = TextEncoder(config), TextEncoder(config)
     name = "encoder.layer.1.intermediate.dense"
-    plain.freeze({}, CPU)
-    folded.freeze({f"{name}.down": torch.ones(2, 32), f"{name}.up": torch.full((64, 2), 3)}, CPU)
+    update = {f"{name}.down": torch.ones(2, 32), f"{name}.up": torch.full((64, 2), 3)}
+    plain, folded = (text_encoder(encoders["text_encoder"], tuned) for tuned in ({}, update))
     before, after = (encoder.model.get_submodule(name).weight for encoder in (plain, folded))
     torch.testing.assert_close(after, before + 6)
     assert folded.version != plain.version
 
 
 def test_padding_does_not_reach_a_text(encoders):
-    encoder = TextEncoder(TextConfig(Checkpoint(encoders["text_encoder"]).pinned()))
+    encoder = text_encoder(encoders["text_encoder"])
     texts, _ = encoder.tokenize(["sad bus", "we saw this happy town"])
-    np.testing.assert_allclose(encoder(*pad(texts))[0, :4], encoder.encode(texts)[0], atol=5e-3)
+    np.testing.assert_allclose(
+        encoder(*map(torch.tensor, pad(texts)))[0, :4], encoder.encode(texts)[0], atol=5e-3
+    )
 
 
 def test_picture_tokens_are_those_of_transformers(encoders):
@@ -70,9 +85,9 @@ def test_a_timm_model_works(tmp_path):
     timm = pytest.importorskip("timm")
     resnet = timm.create_model("test_resnet").eval()
     timm.models._hub.save_for_hf(resnet, tmp_path, safe_serialization=True)
-    encoder = image_encoder(tmp_path, 2)
-    resized = encoder.resize(PIXELS)
-    normalised = (resized / 255 - encoder.config.mean) / encoder.config.std
+    stream = image_stream(tmp_path, 2)
+    encoder, resized = stream.encoders["image"], stream.resize(PIXELS)
+    normalised = (resized / 255 - encoder.mean) / encoder.std
     features = resnet.forward_features(torch.tensor(normalised).float().permute(0, 3, 1, 2))
     tokens = encoder.encode([resized])[0]
     assert tokens.shape == (5, resnet.num_features)
@@ -90,14 +105,14 @@ def test_an_encoder_that_cannot_be_had_names_the_fix(monkeypatch):
 
 def test_a_picture_model_is_no_text_encoder(encoders):
     with pytest.raises(InputError, match=r"no text encoder.*ViTModel"):
-        TextEncoder(TextConfig(Checkpoint(encoders["image_encoder"]))).tokenize(["a"])
+        text_encoder(encoders["image_encoder"]).tokenize(["a"])
 
 
 def test_a_folder_without_its_tokenizer_is_refused(encoders, tmp_path):
     skip = shutil.ignore_patterns("*token*", "*vocab*")
     folder = shutil.copytree(encoders["text_encoder"], tmp_path / "text", ignore=skip)
     with pytest.raises(InputError, match="tokenizer's files are missing"):
-        TextEncoder(TextConfig(Checkpoint(str(folder)))).tokenize(["a"])
+        text_encoder(folder).tokenize(["a"])
 
 
 def test_a_text_model_is_no_picture_encoder(encoders):
@@ -107,7 +122,7 @@ def test_a_text_model_is_no_picture_encoder(encoders):
 
 def test_mixed_layers_are_the_mean_of_the_upper_ones(encoders):
     folder = encoders["text_encoder"]
-    encoder = TextEncoder(TextConfig(Checkpoint(folder).pinned(), mix_layers=True))
+    encoder = text_encoder(folder, mix_layers=True)
     texts, _ = encoder.tokenize(["we saw this"])
     bert = transformers.BertModel.from_pretrained(folder, output_hidden_states=True)
     _, first, second = bert(torch.tensor(texts[0])[None]).hidden_states
@@ -117,4 +132,4 @@ def test_mixed_layers_are_the_mean_of_the_upper_ones(encoders):
 
 def test_pooling_the_patches_gives_the_tokens(encoders):
     encoder, pixels = image_encoder(encoders["image_encoder"], 2), torch.tensor(PIXELS[None])
-    torch.testing.assert_close(encoder.pool(encoder.patches(pixels)), encoder(pixels))
+    torch.testing.assert_close(encoder.pool(encoder.patches(pixels)), encoder(pixels[None], None))

@@ -20,10 +20,10 @@ from affect_cues import (
 )
 from cogsent_layers import HeadState
 from cogsent_models import LabelledPosts, model_names, train
-from cogsent_models.batches import Batch, Modality, collate
 from cogsent_models.explanation import parts
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.unusual import PHRASES
+from cogsent_models.networks.batches import Batch, Modality
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,17 +81,14 @@ def test_the_parts_that_a_post_has_add_up_to_its_prediction(model, text, image, 
 
 @torch.no_grad()
 def test_shapley_values_match_the_formula_on_one_coalition_at_a_time(model, explained):
-    sides = model.featurizer.texts([TEXT]), model.featurizer.pictures([PICTURE])
-    scaled = model.network.scale(Batch(*(collate(list(side)) for side in sides)))
+    scaled = model.network.scale(model.batch([*model.read({"text": [TEXT], "image": [PICTURE]})]))
 
     def worth(coalition):  # a training mean is zero once it is scaled
-        kept = []
-        for name, side, groups in zip(
-            Batch._fields, scaled, (TEXT_GROUPS, IMAGE_GROUPS), strict=True
-        ):
+        kept = Batch()
+        for (name, side), groups in zip(scaled.items(), (TEXT_GROUPS, IMAGE_GROUPS), strict=True):
             keep = torch.tensor([group in coalition for group in groups for _ in groups[group]])
-            kept.append(Modality(side.cues * keep, side.tokens * (name in coalition), side.mask))
-        return model.network.answer(Batch(*kept))[0, 0].numpy()
+            kept[name] = Modality(side.cues * keep, side.tokens * (name in coalition), side.mask)
+        return model.network.answer(kept)["post"][0].cpu().numpy()
 
     players = TEXT_PARTS + IMAGE_PARTS
     worths = {frozenset(c): worth(c) for size in range(9) for c in combinations(players, size)}
@@ -115,7 +112,7 @@ def test_coalitions_share_their_work(model, monkeypatch):
 
 def test_a_function_that_branches_on_its_inputs_is_run_pair_by_pair():
     xs, ys = torch.tensor([1.0, 5]), torch.tensor([2.0, 7])
-    assert parts._every_pair(lambda x, y: x if x > y else y, xs, ys).tolist() == [2, 7, 5, 7]
+    assert parts._every_choice(lambda x, y: x if x > y else y, xs, ys).tolist() == [2, 7, 5, 7]
 
 
 def test_a_words_effect_is_what_deleting_it_does(model, explained):
@@ -160,8 +157,8 @@ def test_the_words_of_any_text_cover_it(model, pieces):
 def test_a_gradient_towards_yellow_chooses_the_yellow_quarter(model, row, column):
     grey, yellow, picture = (np.full((56, 84, 3), c, np.uint8) for c in (GREY, YELLOW, GREY))
     picture[28 * row : 28 * row + 28, 42 * column : 42 * column + 42] = YELLOW
-    start, end = collate(list(model.featurizer.pictures([grey, yellow]))).tokens.float()
-    regions = weigh_regions(model.featurizer.image, picture, (end - start)[None], [], 0)
+    start, end = Modality.of([*model.featurizer.read("image", [grey, yellow])]).tokens.float()
+    regions = weigh_regions(model.featurizer.streams["image"], picture, (end - start)[None], [], 0)
     chosen = [region.box for region in regions if region.chosen]
     assert len(chosen) == 7
     assert {(int(y + v), int(x + u)) for x, y, u, v in chosen} == {(row, column)}
@@ -170,8 +167,8 @@ def test_a_gradient_towards_yellow_chooses_the_yellow_quarter(model, row, column
 
 
 def test_a_face_whose_cues_move_the_answer_is_chosen(model):
-    slope, face = torch.ones(1, *model.featurizer.image_shape), Face((5 / 7, 1 / 7, 1, 2 / 7), {})
-    regions = weigh_regions(model.featurizer.image, PICTURE, slope, [face], 0.5)
+    slope, face = torch.ones(1, 5, 32), Face((5 / 7, 1 / 7, 1, 2 / 7), {})
+    regions = weigh_regions(model.featurizer.streams["image"], PICTURE, slope, [face], 0.5)
     assert set(np.argsort([region.weight for region in regions])[-2:]) == {12, 13}
 
 
@@ -267,7 +264,7 @@ def test_every_model_is_explained(trained, name):
     model = trained(model=name)
     explanation = model.explain(TEXT, PICTURE)
     assert_adds_up_to_predict(model, explanation, TEXT, PICTURE)
-    allowed = {*model.config.reads, *model.network.cue_groups}
+    allowed = {*model.config.streams, *model.network.head.cue_groups}
     assert {part.name for part in explanation.parts} <= allowed
     assert bool(explanation.fusion) == (name == "cogsent")
     assert explanation.prediction in str(explanation)

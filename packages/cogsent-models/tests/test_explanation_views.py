@@ -10,12 +10,12 @@ import pytest
 from affect_cues import Face, InputError
 from click.testing import CliRunner
 from cogsent_models import Explanation
-from cogsent_models.cli import main
-from cogsent_models.explanation.colours import class_colours
-from cogsent_models.explanation.explanation import Fusion, Part, Region, UnusualCue, Word
-from cogsent_models.explanation.glyphs import Glyphs
-from cogsent_models.explanation.sheet import Run, _in_drawing_order
-from cogsent_models.explanation.wording import Wording
+from cogsent_models.app.cli import main
+from cogsent_models.app.views.colours import class_colours
+from cogsent_models.app.views.glyphs import Glyphs
+from cogsent_models.app.views.sheet import Run, _in_drawing_order
+from cogsent_models.app.views.wording import Wording
+from cogsent_models.explanation.findings import Fusion, Part, Region, UnusualCue, Word
 from PIL import Image, ImageColor
 
 AWKWARD = '<script>"x"</script> $\\frac{a$ [/red] \x1b[2J 😡 今日は مرحبا'

@@ -4,7 +4,8 @@ import shutil
 import pandas as pd
 import pytest
 from affect_cues import InputError
-from cogsent_models import folder, load
+from cogsent_models import load
+from cogsent_models.model import folder
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 import torch
+from cogsent_models.recipes import Schedule
 from cogsent_models.training.loop import fit
-from cogsent_models.training.schedule import Schedule
 from torch import nn
 
 X = torch.linspace(-1, 1, 60).reshape(20, 3)

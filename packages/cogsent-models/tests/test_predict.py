@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from affect_cues import InputError
 from cogsent_models import LabelledPosts
-from cogsent_models.conflict import conflicts
+from cogsent_models.results.conflict import conflicts
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
@@ -119,7 +119,7 @@ def test_what_is_no_text_is_flagged(model):
     ],
 )
 def test_which_classes_are_opposite(classes, expected):
-    assert conflicts(np.array([0, 0, 0]), np.array([1, 2, -1]), classes).tolist() == expected
+    assert conflicts(np.array([[0, 0, 0], [1, 2, -1]]), classes).tolist() == expected
 
 
 def test_an_unknown_label_is_refused_with_its_row(model):

@@ -24,15 +24,17 @@ from cogsent_models import (
     register_model,
     train,
 )
-from cogsent_models.batches import Batch, Modality
-from cogsent_models.commands.train import train as command
+from cogsent_models.app.commands.train import train as command
 from cogsent_models.networks import registry
 from cogsent_models.networks.baselines.cignn import association_graph
 from cogsent_models.networks.baselines.contrast import label_contrast, pair_contrast
-from cogsent_models.networks.head import Head, Shapes
+from cogsent_models.networks.batches import Batch, Modality
+from cogsent_models.networks.head import Head, Shape, Shapes
 
 TEXT, PICTURE = ["aff", "lex", "sty"], ["face", "chr", "str"]
-SHAPES = Shapes(12, 10, ("negative", "neutral", "positive"))
+SHAPES = Shapes(
+    {"text": Shape(None, 12), "image": Shape(5, 10)}, ("negative", "neutral", "positive")
+)
 DOCS = Path(__file__).parents[3] / "docs" / "models.md"
 
 
@@ -67,14 +69,14 @@ def random_batch():
     words = torch.arange(7) < torch.tensor([[0], [7], [3], [5], [2], [4]])
     patches = (torch.arange(6) != 1)[:, None].expand(6, 5)
     return Batch(
-        *(
-            Modality(
+        {
+            name: Modality(
                 torch.randn(6, cues) * mask[:, :1],
                 torch.randn(*mask.shape, width) * mask[..., None],
                 mask,
             )
-            for cues, width, mask in ((32, 12, words), (33, 10, patches))
-        )
+            for name, cues, width, mask in (("text", 32, 12, words), ("image", 33, 10, patches))
+        }
     )
 
 
@@ -111,7 +113,7 @@ def test_no_post_depends_on_its_batch_or_on_earlier_ones(trained, unseen):
     together = trained.predict(texts, images)
     alone = [trained.predict([text], [image]) for text, image in zip(texts, images, strict=True)]
     pd.testing.assert_frame_equal(together, pd.concat(alone, ignore_index=True), atol=1e-5)
-    reads = trained.config.reads
+    reads = trained.config.streams
     answered = ["image" in reads, *[True] * 4, "text" in reads, False]
     assert together["prediction"].notna().tolist() == answered
     sides = together.loc[2, ["text_sentiment", "image_sentiment", "conflict"]]
@@ -121,7 +123,10 @@ def test_no_post_depends_on_its_batch_or_on_earlier_ones(trained, unseen):
 @pytest.mark.parametrize("name", model_names())
 def test_every_loss_has_a_finite_gradient_for_every_weight(name):
     head, batch = build(name).train(), random_batch()
-    loss = head.loss(batch, torch.randn(6, 3, 3).softmax(2) * batch.judged[..., None])
+    targets = {
+        name: torch.rand(6, 3).softmax(1) * own.present[:, None] for name, own in batch.items()
+    }
+    loss = head.loss(batch, {"post": torch.rand(6, 3).softmax(1), **targets})
     assert loss.shape == (6,)
     assert loss.isfinite().all()
     weights = [w for n, w in head.named_parameters() if w.requires_grad and "lstm.proj" not in n]
@@ -136,7 +141,7 @@ def test_every_loss_has_a_finite_gradient_for_every_weight(name):
 def test_the_paper_recipe_tunes_what_the_source_does(fit, gaps, name, tuned):
     recipe = replace(RECIPES["paper"], settings={"dim": 16})
     model = fit(gaps.take([*range(20), 89]), model=name, recipe=recipe, epochs=1)
-    assert {side for side in ("text", "image") if model.saved.weights[side]} == tuned
+    assert model.saved.weights.keys() - {"network"} == tuned
     assert model.predict(gaps.texts[1:3], gaps.images[1:3])["confidence"].notna().all()
     own = sum(weight.numel() for weight in model.network.parameters())
     assert (model.parameter_count > own) == bool(tuned)
@@ -152,6 +157,21 @@ def test_a_tuned_convolutional_encoder_answers_as_it_did_in_validation(
     recipe = replace(paper, schedule=replace(paper.schedule, batch_size=8, learning_rate=1e-2))
     model = fit(posts, unseen, model="resnet", recipe=recipe, epochs=3, image_encoder=tmp_path)
     assert model.evaluate(unseen).accuracy == model.config.training.validation.accuracy > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "pictures", "needed"),
+    [("bert", True, ["text"]), ("cogsent", False, ["text"]), ("cue-regression", True, [])],
+)
+def test_an_encoder_that_is_not_read_is_not_fetched(fit, posts, tmp_path, name, pictures, needed):
+    own = LabelledPosts(posts.texts, posts.images if pictures else None, labels=posts.labels)
+    gone = {
+        f"{side}_encoder": tmp_path / "gone" for side in ("text", "image") if side not in needed
+    }
+    fit(own, model=name, epochs=1, **gone).save(tmp_path / "model")
+    model = load(tmp_path / "model")
+    assert list(model.config.encoders) == needed
+    assert model.predict(posts.texts[:2], posts.images[:2])["prediction"].notna().all()
 
 
 def test_a_side_that_is_not_read_is_not_opened(fit, posts, caplog):
@@ -179,8 +199,8 @@ def test_a_side_that_is_not_read_is_not_opened(fit, posts, caplog):
 )
 def test_an_ablation_ignores_just_what_it_leaves_out(settings, unread):
     batch = random_batch()
-    inputs = [value.requires_grad_() for side in batch for value in side[:2]]
-    logits = build("cogsent", **settings)(batch)[:, 0]
+    inputs = [value.requires_grad_() for side in batch.values() for value in side[:2]]
+    logits = build("cogsent", **settings)(batch)["post"]
     found = torch.autograd.grad(logits.square().sum(), inputs, materialize_grads=True)
     parts = [*found[0].split([7, 20, 5], 1), found[1], *found[2].split([7, 16, 10], 1), found[3]]
     names = [*TEXT, "text", *PICTURE, "image"]
@@ -207,6 +227,7 @@ def test_an_ablation_trains_and_is_traced(fit, posts, unseen):
         ({"settings": {"dim": 10}}, "even multiple"),
         ({"settings": {"dropout": 2}}, "dropout"),
         ({"settings": {"cue_groups": TEXT}}, "probes=false"),
+        ({"settings": {"encoded": ["smell"]}}, "no stream or group of cues is called 'smell'"),
         ({"settings": {"cue_groups": [], "encoded": []}}, "nothing to read"),
     ],
 )
@@ -231,7 +252,7 @@ def test_vader_keeps_its_own_limits():
     batch.text.cues[:, 26] = torch.tensor([-0.6, -0.051, -0.04, 0.04, 0.051, 0.9])
     assert build("vader")(batch).argmax(1).tolist() == [0, 0, 1, 1, 2, 2]
     with pytest.raises(InputError, match="vader needs"):
-        registry.model_class("vader")(None, Shapes(1, 1, ("calm", "bored")))
+        registry.model_class("vader")(None, Shapes({}, ("calm", "bored"))).prepare([], [])
 
 
 def test_a_linear_head_starts_as_the_majority_baseline():
@@ -283,17 +304,17 @@ def test_the_documented_plugin(encoders, make_posts, unseen, tmp_path, monkeypat
     (installed / "entry_points.txt").write_text(f"[{group}]\ngated = {points['gated']}\n")
     (tmp_path / "gated.py").write_text(code)
     pd.DataFrame(make_posts(60)).to_csv(tmp_path / "posts.csv", index=False)
-    folder, ours = tmp_path / "model", registry._heads
+    folder, ours = tmp_path / "model", registry.MODELS.classes
 
     with monkeypatch.context() as patch:
         patch.syspath_prepend(tmp_path)
-        patch.setattr(registry, "_heads", dict(ours))
+        patch.setattr(registry.MODELS, "classes", dict(ours))
         assert "gated" in model_names()
         options = [f"--{name.replace('_', '-')}={value}" for name, value in encoders.items()]
         options += ["--model=gated", "--set", "dim=32", "-q", f"--output={folder}"]
         result = CliRunner().invoke(command, [str(tmp_path / "posts.csv"), *options])
         assert result.exit_code == 0, result.output
-        del sys.modules["gated"], registry._heads["gated"]  # as in a new process
+        del sys.modules["gated"], registry.MODELS.classes["gated"]  # as in a new process
         model = load(folder)
         del sys.modules["gated"]
     assert model.network.head.gate.out_features == 32

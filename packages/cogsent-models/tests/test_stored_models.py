@@ -12,8 +12,8 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from cogsent_models import load
-from cogsent_models.cli import main
-from cogsent_models.config import FORMAT
+from cogsent_models.app.cli import main
+from cogsent_models.model.config import FORMAT
 
 STORED = Path(__file__).parent / "stored"
 

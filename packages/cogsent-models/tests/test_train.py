@@ -5,6 +5,7 @@ import pytest
 import torch
 from affect_cues import InputError
 from cogsent_models import RECIPES, LabelledPosts, load, train
+from cogsent_models.encoders.tower import load_tower
 
 
 @pytest.fixture
@@ -85,6 +86,16 @@ def test_starting_from_a_saved_model(model, saved, posts):
     assert torch.equal(new.saved.weights["network"][name], model.saved.weights["network"][name])
 
 
+def test_only_the_same_classes_keep_their_classifiers(model, saved, posts):
+    still = model.config.training.recipe
+    still = replace(still, schedule=replace(still.schedule, learning_rate=0.0))
+    name = "head.classifiers.post.weight"
+    for suffix, kept in (("", True), ("!", False)):
+        own = LabelledPosts(posts.texts, posts.images, labels=[n + suffix for n in posts.labels])
+        new = train(own, start=saved, recipe=still, epochs=1, progress=False)
+        assert new.saved.weights["network"][name].any() == kept
+
+
 def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):
     paper = RECIPES["paper"]
     schedule = replace(paper.schedule, epochs=4, batch_size=16, learning_rate=3e-3)
@@ -94,9 +105,9 @@ def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):
     model.save(tmp_path / "model")
     loaded = load(tmp_path / "model")
     assert loaded.evaluate(unseen).accuracy > 0.9
-    for encoder, tower in (("text", "text_config"), ("image", "vision_config")):
-        before = getattr(loaded.config, encoder).checkpoint.load(tower).state_dict()
-        after = loaded.saved.weights[encoder]
+    for side, encoder in loaded.featurizer.encoders.items():
+        before = load_tower(encoder.checkpoint, encoder.tower).state_dict()
+        after = loaded.saved.weights[side]
         assert np.mean([not torch.equal(before[name], after[name]) for name in after]) > 0.9
 
 

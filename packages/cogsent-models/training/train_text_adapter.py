@@ -16,12 +16,11 @@ import numpy as np
 import pandas as pd
 import torch
 from affect_cues import clean_text
-from cogsent_models.batches import pad
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.text import TextConfig, TextEncoder
-from cogsent_models.recipes import DEFAULT
+from cogsent_models.networks.batches import pad
+from cogsent_models.recipes import DEFAULT, Schedule
 from cogsent_models.training.loop import fit, make_accelerator
-from cogsent_models.training.schedule import Schedule
 from cogsent_models.training.start import ADAPTERS
 from safetensors.torch import save_file
 from torch import Tensor, nn

@@ -16,6 +16,7 @@ from .image.structure import str_cues as str_cues
 from .posts import post_cues as post_cues
 from .runs.job import Job as Job
 from .runs.run import run_job as run_job
+from .runtime import thread_count as thread_count
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
 from .tables.inputs import single_post as single_post
@@ -31,11 +32,13 @@ from .text.cues import FEW_KNOWN_WORDS as FEW_KNOWN_WORDS
 from .text.cues import LEAST_KNOWN_SHARE as LEAST_KNOWN_SHARE
 from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
-from .text.cues import text_of as text_of
 from .text.emojis import spell_emoji as spell_emoji
 from .text.lex import FiredWord as FiredWord
 from .text.lex import fired_words as fired_words
 from .text.lex import lex_cues as lex_cues
+from .text.read import Text as Text
+from .text.read import read_text as read_text
+from .text.read import text_of as text_of
 from .text.sty import sty_cues as sty_cues
 from .transformer import CueTransformer as CueTransformer
 from .versioning import cue_set as cue_set

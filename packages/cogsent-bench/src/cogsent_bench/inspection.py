@@ -1,12 +1,11 @@
 """What Figures 3, 4, A1 and A2 show, measured on a trained CogSent."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from affect_cues import IMAGE_GROUPS, TEXT_GROUPS
-from cogsent_models import Model
+from cogsent_models import Model, Reading
 
 from cogsent_bench.splits import Split, content_keys
 
@@ -22,16 +21,13 @@ def inspect(model: Model, split: Split) -> dict[str, Any]:
     posts = split.test.take(np.random.default_rng(0).permutation(both)[:MOST_TRACED])
     traces = list(model.trace(posts.texts, posts.images))
     (example,) = model.trace([SENTENCE], posts.images[:1])
-    featurizer = model.featurizer
-    numbers = featurizer.text.tokenize([SENTENCE])[0][0]
-    cues = [
-        _cues(featurizer.texts(split.train.texts)),
-        _cues(featurizer.pictures(split.train.images)),
-    ]
+    encoder = model.featurizer.encoders["text"]
+    numbers = encoder.tokenize([SENTENCE])[0][0]
+    cues = [np.hstack([*map(_cues, post.values())]) for post in model.read(split.train.cells)]
     return {
-        "cue_correlations": group_correlations(np.hstack(cues)).tolist(),
+        "cue_correlations": group_correlations(np.array(cues)).tolist(),
         "dc2f": np.mean([trace["dc2f_attention"] for trace in traces], axis=0).tolist(),
-        "tokens": [featurizer.text.tokenizer.decode([int(n)]).strip() for n in numbers],
+        "tokens": [encoder.tokenizer.decode([int(n)]).strip() for n in numbers],
         **{
             side: {
                 "example": example[f"{side}_attention"].mean(0).tolist(),
@@ -59,6 +55,5 @@ def unevenness(attention: np.ndarray) -> float:
     return float(np.abs(attention - 1 / attention.shape[-1]).sum(-1).mean() / 2)
 
 
-def _cues(sides: Iterable[Any]) -> np.ndarray:
-    """A missing side gives NaN."""
-    return np.array([side.cues if side.key else np.full_like(side.cues, np.nan) for side in sides])
+def _cues(reading: Reading) -> np.ndarray:
+    return reading.cues if reading.present else np.full_like(reading.cues, np.nan)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, clean_text, label_key, read_posts, text_of
+from affect_cues import InputError, label_key, read_posts, read_text
 from cogsent_models import LabelledPosts, duplicate_groups, hold_out
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -45,7 +45,7 @@ class Split(NamedTuple):
 
 def content_keys(posts: LabelledPosts) -> tuple[list[str], list[str]]:
     """A key for each text and each picture, equal for equal content, and "" for none."""
-    texts = [clean_text(text_of(text)[0]).lower() for text in posts.texts]
+    texts = [read_text(text).plain.lower() for text in posts.texts]
     return texts, list(map(_picture_key, posts.images))
 
 

@@ -91,7 +91,7 @@ def _details(
     tables: dict[int, pd.DataFrame], classes: list[str], runs: list[dict[str, Any]]
 ) -> dict[str, Any]:
     metrics = [measure(*_answers(table, classes), classes) for table in tables.values()]
-    config = runs[0]["config"]
+    streams = runs[0]["config"]["streams"].values()
     return {
         "calibration_error": float(np.mean([own.calibration_error for own in metrics])),
         "per_class": {
@@ -102,7 +102,7 @@ def _details(
         "seconds": float(np.median([run["seconds"] for run in runs])),
         "threads": int(np.median([run["threads"] for run in runs])),
         "parameters": runs[0]["parameters"],
-        "encoders": [Path(config[side]["checkpoint"]["name"]).name for side in config["reads"]],
+        "encoders": [Path(own["name"]).name for s in streams for own in s["encoders"].values()],
         "devices": sorted({run["device"] for run in runs}),
     }
 

@@ -1,8 +1,6 @@
 """What this process runs on: its device, its precision, its cores and its place among others."""
 
-import ctypes
 import os
-import platform
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -64,9 +62,3 @@ def on_all_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> l
             return list(pool.map(function, items))
     finally:
         torch.set_num_threads(cores)  # the last number set is the one that new threads start with
-
-
-def release_free_memory() -> None:
-    """glibc keeps what each thread has freed, which over a long run adds up to 0.3 GB."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

@@ -1,4 +1,4 @@
-"""Posts with labels, to train on or to evaluate with."""
+"""Posts as users give them: a column for each stream, and perhaps labels."""
 
 import logging
 from collections import Counter
@@ -8,29 +8,33 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, label_key, read_posts
+from affect_cues import InputError, Posts, label_key, read_posts
+
+from cogsent_models.streams.stream import POST, all_streams, other_columns
+
+Cells = dict[str, list[Any]]
+"""The cells of each column that was given, such as "text", with one for each post."""
 
 log = logging.getLogger(__name__)
 
 
-def aligned(**columns: Iterable[Any] | None) -> list[list[Any]]:
-    """The columns as lists of one length. One that is None becomes a list of None."""
-    for name, column in columns.items():
-        if column is not None and not _is_column(column):
+def aligned(**arguments: Iterable[Any] | None) -> dict[str, list[Any]]:
+    """Those that are not None, as lists of one length."""
+    given = {name: column for name, column in arguments.items() if column is not None}
+    for name, column in given.items():
+        if not _is_column(column):
             raise InputError(
                 f"{name} takes one item per post, such as a list or one column of a table. For one "
                 f"post, pass a list of one."
             )
-    indexes = [column.index for column in columns.values() if isinstance(column, pd.Series)]
+    indexes = [column.index for column in given.values() if isinstance(column, pd.Series)]
     if not all(index.equals(indexes[0]) for index in indexes):
         raise InputError("The Series have different indexes. Align them, or pass lists.")
-    given = {name: list(column) for name, column in columns.items() if column is not None}
-    lengths = {name: len(column) for name, column in given.items()}
-    if len(set(lengths.values())) > 1:
-        counts = " and ".join(f"{length} {name}" for name, length in lengths.items())
+    lists = {name: list(column) for name, column in given.items()}
+    if len({len(column) for column in lists.values()}) > 1:
+        counts = " and ".join(f"{len(column)} {name}" for name, column in lists.items())
         raise InputError(f"There are {counts}. Put None where a post lacks one.")
-    size = max(lengths.values(), default=0)
-    return [given.get(name, [None] * size) for name in columns]
+    return lists
 
 
 def _is_column(column: object) -> bool:
@@ -39,6 +43,18 @@ def _is_column(column: object) -> bool:
     return isinstance(column, Iterable) and not isinstance(
         column, str | bytes | Mapping | Set | pd.DataFrame
     )
+
+
+def cells_of(arguments: Mapping[str, list[Any]]) -> Cells:
+    """From arguments such as `texts` to their columns."""
+    for name in arguments.keys() - {"texts", "images"}:
+        if name not in (known := [f"{own.column}s" for own in all_streams().values()]):
+            raise InputError(f"No stream reads {name}. There are {', '.join(known)}.")
+    return {name.removesuffix("s"): cells for name, cells in arguments.items()}
+
+
+def size_of(cells: Cells) -> int:
+    return max(map(len, cells.values()), default=0)
 
 
 def check_posts(**arguments: object) -> None:
@@ -56,10 +72,17 @@ class LabelledPosts:
     Args:
         images: Paths, bytes, Pillow images or RGB arrays.
         labels: Any class names. Case and spacing do not count, and 1.0 is 1.
-        text_labels: The class of the text alone, where that is known.
-        image_labels: The class of the picture alone, where that is known.
         rows: What messages and the saved split call each post. The default counts from 1.
+        others: `text_labels` and `image_labels` give the class of that stream alone, where it is
+            known. Another stream's cells and labels are named in the same way.
     """
+
+    texts: list[Any]
+    images: list[Any]
+    labels: list[str]
+    text_labels: list[str]
+    image_labels: list[str]
+    rows: list[int]
 
     def __init__(
         self,
@@ -67,22 +90,16 @@ class LabelledPosts:
         images: Iterable[Any] | None = None,
         *,
         labels: Iterable[Any],
-        text_labels: Iterable[Any] | None = None,
-        image_labels: Iterable[Any] | None = None,
         rows: Iterable[int] | None = None,
+        **others: Iterable[Any] | None,
     ) -> None:
-        self.texts, self.images, *classes, numbers = aligned(
-            texts=texts,
-            images=images,
-            labels=labels,
-            text_labels=text_labels,
-            image_labels=image_labels,
-            rows=rows,
-        )
-        self.labels, self.text_labels, self.image_labels = (
-            [label_key(label) for label in column] for column in classes
-        )
-        self.rows = list(range(1, len(numbers) + 1)) if rows is None else numbers
+        given = aligned(texts=texts, images=images, labels=labels, rows=rows, **others)
+        size = size_of(given)
+        usual = ("texts", "images", "labels", "text_labels", "image_labels")
+        for name, cells in ({name: [None] * size for name in usual} | given).items():
+            setattr(self, name, list(map(label_key, cells)) if name.endswith("labels") else cells)
+        self.rows = given.get("rows", list(range(1, size + 1)))
+        _ = self.cells  # names an argument that no stream reads
 
     @classmethod
     def read(
@@ -95,25 +112,24 @@ class LabelledPosts:
         **options: Any,
     ) -> "LabelledPosts":
         """Read a table. The other options are those of `affect_cues.read_posts`."""
-
-        def labels_in(column: str | None, side: str) -> list[str] | None:
-            if not column:
-                return None
-            try:
-                parts = read_posts(path, label_column=column, **options)
-            except InputError as error:
-                raise InputError(str(error).replace("--label", f"--{side}-label")) from error
-            return [label for part in parts for label in part.labels or []]
-
-        parts = list(read_posts(path, label_column=label_column, **options))
-        return cls(
-            [text for part in parts for text in part.texts],
-            [image for part in parts for image in part.images],
-            labels=[label for part in parts for label in part.labels or []],
-            text_labels=labels_in(text_label_column, "text"),
-            image_labels=labels_in(image_label_column, "image"),
-            rows=[row for part in parts for row in part.rows],
+        parts = read_posts(
+            path, label_column=label_column, other_columns=other_columns(), **options
         )
+        return cls.of(Posts.join(parts), text=text_label_column, image=image_label_column)
+
+    @classmethod
+    def of(cls, posts: Posts, **label_columns: str | None) -> "LabelledPosts":
+        """From a table that was read with its labels, and the label column of any stream."""
+        columns = {f"{name}s": cells for name, cells in posts.inputs.items()}
+        for name, column in label_columns.items():
+            if column:
+                columns[f"{name}_labels"] = posts.column(column, f"--{name}-label-column")
+        return cls(labels=posts.labels or [], rows=posts.rows, **columns)
+
+    @property
+    def cells(self) -> Cells:
+        lists = vars(self).items()
+        return cells_of({n: own for n, own in lists if n != "rows" and not n.endswith("labels")})
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -123,32 +139,35 @@ class LabelledPosts:
         return LabelledPosts(**{k: [v[n] for n in numbers] for k, v in vars(self).items()})
 
     def __add__(self, other: "LabelledPosts") -> "LabelledPosts":
-        return LabelledPosts(**{k: v + vars(other)[k] for k, v in vars(self).items()})
+        names = vars(self) | vars(other)
+        return LabelledPosts(**{name: self._list(name) + other._list(name) for name in names})
 
-    def warn_of(self, statuses: Sequence[str]) -> None:
+    def _list(self, name: str) -> list[Any]:
+        return getattr(self, name, [""] * len(self))
+
+    def warn_of(self, notes: Iterable[str]) -> None:
         """Log how many posts have each problem."""
-        notes = Counter(note for status in statuses for note in status.split("; ") if note != "ok")
-        if notes:
-            counts = ", ".join(f"{note} ({count:,})" for note, count in notes.most_common())
+        if counts := ", ".join(f"{note} ({n:,})" for note, n in Counter(notes).most_common()):
             log.warning(f"Posts with a note: {counts}.")
 
     def warn_left_out(self, kept: np.ndarray) -> None:
         if not kept.all():
             log.warning(
-                f"Left out for lack of a label, or of both a text and a picture: "
-                f"{(~kept).sum():,} of {len(kept):,} posts. The first is row "
-                f"{self.rows[kept.argmin()]}."
+                f"Left out for lack of a label, or of anything to read: {(~kept).sum():,} of "
+                f"{len(kept):,} posts. The first is row {self.rows[kept.argmin()]}."
             )
 
-    def class_numbers(self, classes: Sequence[str], name: str = "posts") -> np.ndarray:
-        """(posts, 3): the class of each post, its text and its picture, or -1 for none."""
+    def class_numbers(
+        self, classes: Sequence[str], stream: str = POST, name: str = "posts"
+    ) -> np.ndarray:
+        """The class of each post, or of one of its streams alone, with -1 for none."""
+        kind = "label" if stream == POST else f"{stream} label"
         number = {"": -1} | {name: n for n, name in enumerate(classes)}
-        table = list(zip(self.labels, self.text_labels, self.image_labels, strict=True))
-        for row, labels in zip(self.rows, table, strict=True):
-            for kind, label in zip(("label", "text label", "image label"), labels, strict=True):
-                if label not in number:
-                    raise InputError(
-                        f"Row {row} has the {kind} {label[:60]!r}, which is not one of the classes "
-                        f"({', '.join(classes)}). Change or blank it in the {name}."
-                    )
-        return np.array([[number[n] for n in labels] for labels in table], int).reshape(-1, 3)
+        labels = self._list(f"{kind.replace(' ', '_')}s")
+        for row, label in zip(self.rows, labels, strict=True):
+            if label not in number:
+                raise InputError(
+                    f"Row {row} has the {kind} {label[:60]!r}, which is not one of the classes "
+                    f"({', '.join(classes)}). Change or blank it in the {name}."
+                )
+        return np.array([number[label] for label in labels], int)

@@ -1,14 +1,41 @@
 """The two ways to train. They drive the same classes and the same loop."""
 
-from collections.abc import Mapping
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from affect_cues import InputError
-from pydantic_core import to_jsonable_python
 
-from cogsent_models.networks.registry import checked_settings
-from cogsent_models.training.schedule import Schedule
+
+@dataclass(frozen=True)
+class Schedule:
+    """The settings of AdamW and of the loop."""
+
+    epochs: int
+    batch_size: int
+    """Examples per optimiser step, over all processes."""
+    learning_rate: float
+    weight_decay: float = 0.01
+    micro_batch: int = 64
+    """Examples per forward pass. A larger batch accumulates its gradients."""
+    one_cycle: bool = True
+    """Warm up for a tenth of the steps and then decay to zero. Otherwise the rate is constant."""
+    clip: float | None = 1.0
+    patience: int | None = None
+    """Stop after this many epochs without a better validation score."""
+    min_steps: int = 0
+    """A small data set gets more epochs, to reach this many steps."""
+
+    def steps(self, size: int) -> int:
+        """The steps in one epoch over `size` examples."""
+        return math.ceil(size / self.batch_size)
+
+    def epochs_for(self, size: int) -> int:
+        return max(self.epochs, self.min_steps // self.steps(size))
+
+    def rate(self, done: float) -> float:
+        """The learning rate when the share `done` of all steps has been taken."""
+        return self.learning_rate * (min(done / 0.1, (1 - done) / 0.9) if self.one_cycle else 1)
 
 
 @dataclass(frozen=True)
@@ -67,10 +94,3 @@ def find_recipe(recipe: str | Recipe) -> Recipe:
     if isinstance(recipe, str) and recipe not in RECIPES:
         raise InputError(f"Unknown recipe {recipe!r}. Choose {' or '.join(RECIPES)}.")
     return RECIPES[recipe] if isinstance(recipe, str) else recipe
-
-
-def model_settings(
-    model: str, recipe: str | Recipe = DEFAULT, settings: Mapping[str, Any] | None = None
-) -> dict[str, Any]:
-    """All the settings that `train` would give the model, as JSON has them."""
-    return to_jsonable_python(checked_settings(model, settings or {}, find_recipe(recipe).settings))

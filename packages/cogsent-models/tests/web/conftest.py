@@ -5,10 +5,10 @@ from dataclasses import replace
 import httpx2
 import pytest
 from cogsent_models import Model
-from cogsent_models.server.access import Access
-from cogsent_models.server.app import create_app
-from cogsent_models.server.limits import Limits
-from cogsent_models.server.listen import address, listen, server_of
+from cogsent_models.app.server.access import Access
+from cogsent_models.app.server.app import create_app
+from cogsent_models.app.server.limits import Limits
+from cogsent_models.app.server.listen import address, listen, server_of
 from playwright.sync_api import sync_playwright
 
 QUIET_CHROMIUM = [

@@ -7,8 +7,8 @@ import pytest
 from affect_cues import InputError, TableWriter
 from click.testing import CliRunner
 from cogsent_models import write_report
-from cogsent_models.cli import main
-from cogsent_models.report import figures
+from cogsent_models.app.cli import main
+from cogsent_models.app.report import figures
 from sklearn.calibration import calibration_curve
 
 CLASSES = ["negative", "positive"]
@@ -49,8 +49,8 @@ def test_saved_results_give_the_same_page_and_only_the_shown_posts_are_scored(
     table = pd.concat([table, pd.DataFrame({"text": [""], "image": ["gone.png"]})])
     table = table.reset_index(drop=True)
     results, counting, scored = model.predict(table["text"], table["image"]), copy(model), set()
-    counting.predict = lambda texts, images, **kw: (
-        scored.update(texts) or model.predict(texts, images, **kw)
+    counting.score = lambda cells, progress: (
+        scored.update(cells["text"]) or model.score(cells, progress)
     )
     reused = report(table, results, extension, model=counting)
     assert 3 <= len(scored) <= 4

@@ -17,10 +17,10 @@ import pytest
 import uvicorn
 from affect_cues import InputError
 from click.testing import CliRunner
-from cogsent_models.cli import main
-from cogsent_models.server import listen, uploads
-from cogsent_models.server.access import Access
-from cogsent_models.server.worker import Worker
+from cogsent_models.app.cli import main
+from cogsent_models.app.server import listen, uploads
+from cogsent_models.app.server.access import Access
+from cogsent_models.app.server.worker import Worker
 from fastapi import UploadFile
 from fastapi.testclient import TestClient
 from PIL import Image
@@ -44,18 +44,18 @@ def refusal(response):
 
 
 def held(model):
-    """The model, whose `predict` notes each batch's size and waits while `free` is cleared."""
-    model, predict = copy(model), model.predict
+    """The model, whose `score` notes each batch's size and waits while `free` is cleared."""
+    model, score = copy(model), model.score
     model.sizes, model.free, model.busy = [], threading.Event(), threading.Event()
     model.free.set()
 
-    def wait_and_predict(texts, images):
-        model.sizes.append(len(texts or images))
+    def wait_and_score(cells, *rest):
+        model.sizes.append(len(cells["text"]))
         model.busy.set()
         assert model.free.wait(60)
-        return predict(texts, images)
+        return score(cells, *rest)
 
-    model.predict = wait_and_predict
+    model.score = wait_and_score
     return model
 
 
@@ -77,14 +77,14 @@ def test_concurrent_requests_each_get_what_predict_gives(serve, model, unseen):
 
 def test_waiting_posts_form_batches_and_keep_their_own_status(model):
     slow = held(model)
-    worker = Worker(slow)
+    worker, text = Worker(slow), {"text": ["sad"]}
     slow.free.clear(), slow.busy.clear(), slow.sizes.clear()
 
     async def crowd():
-        first = asyncio.create_task(worker.predict(["sad"], None))
+        first = asyncio.create_task(worker.score(text))
         await asyncio.to_thread(slow.busy.wait)
-        jobs = [(["sad"], None)] * 30 + [(["sad"], [None])] * 2 + [(["sad"], None)] * 3
-        others = [asyncio.create_task(worker.predict(*job)) for job in jobs]
+        jobs = [text] * 30 + [text | {"image": [None]}] * 2 + [text] * 3
+        others = [asyncio.create_task(worker.score(job)) for job in jobs]
         await asyncio.sleep(0)
         slow.free.set()
         return await asyncio.gather(first, *others)
@@ -97,9 +97,9 @@ def test_waiting_posts_form_batches_and_keep_their_own_status(model):
 def test_a_failure_of_the_model_is_answered_and_frees_the_queue(serve, model):
     broken = copy(model)
     client = serve(broken, queue=1)
-    broken.predict = lambda *posts: 1 / 0
+    broken.score = lambda *posts: 1 / 0
     assert httpx2.post(f"{client.base_url}/api/predict", data=TEXT, trust_env=False).is_server_error
-    del broken.predict
+    del broken.score
     assert client.post("/api/predict", data=TEXT).status_code == 200
 
 

@@ -4,7 +4,7 @@ from email.utils import format_datetime
 import pandas as pd
 import pytest
 from affect_cues import InputError
-from cogsent_models.report.times import read_times
+from cogsent_models.app.report.times import read_times
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

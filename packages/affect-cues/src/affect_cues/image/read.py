@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from ..errors import InputError
+from ..tables.picture_paths import WEB_ADDRESS, is_file
 from .avif import mend
 from .pixels import Pixels, as_image, eight_bit, to_srgb
 
@@ -24,7 +25,6 @@ DECODED_SIDE = 720  # a JPEG is decoded at 1/2, 1/4 or 1/8 of its size if this m
 MAX_MEGAPIXELS = 120
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "JPEG2000")
 TOO_LARGE = f"picture over the limit of {MAX_MEGAPIXELS} megapixels"
-WEB_ADDRESS = re.compile(r"\s*(https?|ftp)://", re.IGNORECASE)
 TO_UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -102,7 +102,7 @@ def _read(source: object) -> Picture:
         return Picture(None, f"{type(source).__name__} is not a path, bytes, image or array")
     if WEB_ADDRESS.match(str(source)):
         return Picture(None, "web address not fetched: download the picture and give its path")
-    if not os.path.isfile(source):  # noqa: PTH113 (Path.is_file raises for an overlong name)
+    if not is_file(source):
         return Picture(None, "picture not found")
     with Path(source).open("rb") as file:
         return _decode(file)

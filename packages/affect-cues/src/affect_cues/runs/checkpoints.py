@@ -32,8 +32,7 @@ class Checkpoints:
 
     def path(self, posts: Posts) -> Path:
         stamps = [image and _stamp(image) for image in posts.images]
-        parts = [posts.has_text, posts.texts, posts.has_image, posts.images, stamps]
-        digest = hashlib.sha256(json.dumps([self.fingerprint, *parts]).encode())
+        digest = hashlib.sha256(json.dumps([self.fingerprint, posts.inputs, stamps]).encode())
         return self.folder / (digest.hexdigest()[:32] + SUFFIX)
 
 

@@ -78,11 +78,9 @@ def _pictures(folder: Path) -> Input:
             chunk = names[start : start + size]
             yield Posts(
                 table=pd.DataFrame({"image": [_storable(name) for name in chunk]}),
-                texts=[""] * len(chunk),
-                images=[str(start_folder / name) for name in chunk],
+                inputs={"image": [str(start_folder / name) for name in chunk]},
                 labels=None,
                 rows=list(range(start + 1, start + 1 + len(chunk))),
-                has_text=False,
             )
 
     return Input(len(names), [read])
@@ -92,13 +90,7 @@ def single_post(text: str | None, image: str | None) -> Posts:
     given = {"text": text, "image": image}
     cells = {name: [_storable(cell)] for name, cell in given.items() if cell is not None}
     return Posts(
-        table=pd.DataFrame(cells),
-        texts=cells.get("text", [""]),
-        images=[image],
-        labels=None,
-        rows=[1],
-        has_text=text is not None,
-        has_image=image is not None,
+        pd.DataFrame(cells), cells | ({} if image is None else {"image": [image]}), None, [1]
     )
 
 

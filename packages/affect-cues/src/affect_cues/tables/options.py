@@ -12,6 +12,7 @@ class ReadOptions:
         text_column: The column of texts, or None to read none.
         image_column: The column of picture paths, or None to read none.
         label_column: The column of labels, or None to read none.
+        other_columns: Further columns to read into `Posts.inputs`, if the table has them.
         picture_folder: Where relative picture paths start. The default is the table's folder.
         encoding: The encoding of a CSV, TSV or JSON Lines file.
         separator: The character between cells. The default is the one that the header uses.
@@ -30,6 +31,13 @@ class ReadOptions:
     quotes: bool = True
     sheet: str | None = None
     find_pictures: bool = True
+    other_columns: tuple[str, ...] = ()
+
+    @property
+    def inputs(self) -> dict[str, str | None]:
+        """The column that holds each input of a post."""
+        others = {name: name for name in self.other_columns}
+        return {"text": self.text_column, "image": self.image_column, **others}
 
     @property
     def wanted(self) -> list[str]:

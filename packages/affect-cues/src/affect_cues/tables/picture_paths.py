@@ -8,10 +8,10 @@ from urllib.request import url2pathname
 
 from .cells import fold
 
-WEB_ADDRESS = re.compile(r"[a-z][a-z0-9+]+://", re.IGNORECASE)
+WEB_ADDRESS = re.compile(r"\s*(?!file:)[a-z][a-z0-9+]+://", re.IGNORECASE)
 
 
-def is_file(path: str | Path) -> bool:
+def is_file(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises on a name that is too long
 
 

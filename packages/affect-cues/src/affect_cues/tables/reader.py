@@ -1,7 +1,7 @@
 """Read a table of posts, a chunk at a time."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -30,29 +30,52 @@ class Posts:
 
     Attributes:
         table: The input's columns as they came.
-        texts: The texts, with ``""`` for none.
-        images: The pictures' absolute paths or web addresses, with None for none.
+        inputs: The cells of "text", "image" and any `other_columns`, for those that the table has.
         labels: The labels by `label_key`, with ``""`` for none. None without a label column.
         rows: The row numbers that a spreadsheet shows, or the line numbers in JSON Lines.
-        has_text: Whether the table has a text column.
-        has_image: Whether the table has an image column.
     """
 
     table: pd.DataFrame
-    texts: list[str]
-    images: list[str | None]
+    inputs: dict[str, list[Any]]
     labels: list[str] | None
     rows: list[int]
-    has_text: bool = True
-    has_image: bool = True
+
+    @classmethod
+    def join(cls, chunks: Iterable["Posts"]) -> "Posts":
+        """The chunks of one table as one."""
+        first, *_ = parts = list(chunks)
+        return cls(
+            pd.concat([part.table for part in parts], ignore_index=True),
+            {name: [cell for part in parts for cell in part.inputs[name]] for name in first.inputs},
+            first.labels and [label for part in parts for label in part.labels or []],
+            [row for part in parts for row in part.rows],
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @property
+    def texts(self) -> list[str]:
+        """The texts, with ``""`` for none."""
+        return self.inputs.get("text") or [""] * len(self)
+
+    @property
+    def images(self) -> list[str | None]:
+        """The pictures' absolute paths or web addresses, with None for none."""
+        return self.inputs.get("image") or [None] * len(self)
+
+    @property
+    def has_text(self) -> bool:
+        return "text" in self.inputs
+
+    @property
+    def has_image(self) -> bool:
+        return "image" in self.inputs
+
+    @property
     def sides(self) -> tuple[list[str] | None, list[str | None] | None]:
         """The texts and the pictures, with None for a column that the table lacks."""
-        return self.texts if self.has_text else None, self.images if self.has_image else None
+        return self.inputs.get("text"), self.inputs.get("image")
 
     def column(self, name: str, option: str) -> list[str]:
         """Another column's cells as text. If there is none, the error points to `option`."""
@@ -83,7 +106,7 @@ def count_posts(path: str | PathLike[str], *, chunk_size: int = CHUNK_SIZE, **op
 
 
 class Table:
-    """A file or a folder of shards, and which columns hold the texts, pictures and labels."""
+    """A file or a folder of shards, and which columns hold the inputs and the labels."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self.path, self.options = path, options
@@ -103,10 +126,10 @@ class Table:
             raise InputError(f"{path} has no posts. It needs a header, then a row for each post.")
         self.names: list[str] = list(first.columns)
         self.absent: list[str] = []
-        self.text = self._find("text", options.text_column)
-        self.image = self._find("image", options.image_column)
+        places = {role: self._find(role, name) for role, name in options.inputs.items()}
+        self.inputs = {role: place for role, place in places.items() if place is not None}
         self.label = self._find("label", options.label_column)
-        if self.text is None and self.image is None:
+        if not self.inputs:
             raise _no_column(
                 self.names, "'text' or 'image'", path, "--text-column or --image-column"
             )
@@ -117,31 +140,26 @@ class Table:
     def posts(self, size: int, shard: int | None = None) -> Iterator[Posts]:
         """The posts of one shard or of all. No chunk spans two shards."""
         for frame in self._frames(size, shard):
-            cells = _texts(frame, self.image)
-            if self.options.find_pictures:
-                images = [self.pictures.resolve(cell) for cell in cells]
-            else:
-                images = [cell if cell.strip() else None for cell in cells]
-            labels = None if self.label is None else _texts(frame, self.label)
-            yield Posts(
-                table=frame.reset_index(drop=True),
-                texts=_texts(frame, self.text),
-                images=images,
-                labels=None if labels is None else [label_key(label) for label in labels],
-                rows=frame.index.tolist(),
-                has_text=self.text is not None,
-                has_image=self.image is not None,
-            )
+            inputs: dict[str, list[Any]] = {r: _texts(frame, n) for r, n in self.inputs.items()}
+            if "image" in inputs:
+                inputs["image"] = list(map(self._picture, inputs["image"]))
+            labels = None if self.label is None else list(map(label_key, _texts(frame, self.label)))
+            yield Posts(frame.reset_index(drop=True), inputs, labels, frame.index.tolist())
 
     def check(self) -> None:
         """Raise if none of the pictures exists, and say if the texts or pictures are absent."""
-        if self.image is not None and self.options.find_pictures:
+        if "image" in self.inputs and self.options.find_pictures:
             self._check_pictures()
         for role in self.absent:
             log.warning(
                 f"{self.path} has no column {role!r}, so its posts have no {role}. If one of "
                 f"{self.names} holds it, name that with --{role}-column."
             )
+
+    def _picture(self, cell: str) -> str | None:
+        if self.options.find_pictures:
+            return self.pictures.resolve(cell)
+        return cell if cell.strip() else None
 
     def _frames(self, size: int, shard: int | None = None) -> Iterator[pd.DataFrame]:
         with self._naming_the_file():
@@ -171,14 +189,15 @@ class Table:
             )
 
     def _find(self, role: str, name: str | None) -> int | None:
-        """The column's position. Only "text" and "image" under those names may be absent."""
+        """The column's position. Only an input under its own name may be absent."""
         if not name:
             return None
         place = _place(self.names, name, self.path)
         if place is None:
             if name != role or role == "label":
                 raise _no_column(self.names, repr(name), self.path, f"--{role}-column")
-            self.absent.append(role)
+            if role not in self.options.other_columns:
+                self.absent.append(role)
         return place
 
 
@@ -198,7 +217,5 @@ def _no_column(names: list[str], name: str, table: Path | str, option: str) -> I
     )
 
 
-def _texts(frame: pd.DataFrame, place: int | None) -> list[str]:
-    if place is None:
-        return [""] * len(frame)
+def _texts(frame: pd.DataFrame, place: int) -> list[str]:
     return [cell_text(cell) for cell in frame.iloc[:, place].tolist()]

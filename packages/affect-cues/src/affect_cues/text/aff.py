@@ -1,15 +1,13 @@
 """The `aff` group: a classifier's probabilities for Ekman's six emotions and for neutral."""
 
 from functools import lru_cache
-from typing import Protocol
 
 from ..columns import Cue
 from ..sources import Sources
+from .aff_classifier import EMOTIONS, MAX_TOKENS, Classifier
 from .clean import clean_text
 from .emojis import spell_emoji
 
-EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral")
-MAX_TOKENS = 128
 CUES = tuple(
     Cue(
         f"aff_{emotion}",
@@ -20,11 +18,6 @@ CUES = tuple(
     )
     for emotion in EMOTIONS
 )
-
-
-class Classifier(Protocol):
-    def __call__(self, text: str) -> tuple[list[float], bool]:
-        """The probabilities in the order of `EMOTIONS`, and whether the text had to be cut."""
 
 
 @lru_cache(maxsize=2)

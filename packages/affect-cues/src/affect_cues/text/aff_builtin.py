@@ -4,7 +4,7 @@ import numpy as np
 from tokenizers import BertWordPieceTokenizer
 
 from ..runtime import open_model
-from .aff import MAX_TOKENS
+from .aff_classifier import MAX_TOKENS
 from .english import VOCABULARY
 
 MODEL = VOCABULARY.with_name("aff.onnx")

@@ -5,7 +5,7 @@ from threading import Lock
 from typing import Any
 
 from ..errors import InputError
-from .aff import EMOTIONS, MAX_TOKENS
+from .aff_classifier import EMOTIONS, MAX_TOKENS
 
 try:
     import torch

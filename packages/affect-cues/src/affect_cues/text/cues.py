@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
-from numbers import Number
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,11 @@ from ..errors import InputError
 from ..runtime import thread_count
 from ..sources import Sources
 from . import aff, lex, sty
-from .clean import PAUSE, clean_with_pauses
+from .aff_classifier import MAX_TOKENS
 from .language import known_share
+from .read import read_text
 from .tokens import tokenize
 
-MAX_CHARACTERS = 1_000_000
 LEAST_KNOWN_SHARE = 0.5
 FEW_KNOWN_WORDS = "few known words"
 """The status of a text whose `known_share` is under `LEAST_KNOWN_SHARE`."""
@@ -59,20 +58,20 @@ def text_cues(
     lexicons = lex.Lexicons.load(sources) if "lex" in chosen else None
 
     def row(cell: object) -> tuple[np.ndarray, str]:
-        text, why_empty = text_of(cell)
-        if not (cleaned := clean_with_pauses(text)):
-            return np.zeros(len(columns)), why_empty
-        tokens = tokenize(cleaned)
+        text = read_text(cell)
+        if not text.marked:
+            return np.zeros(len(columns)), text.status
+        tokens = tokenize(text.marked)
         cues = {"known_share": known_share(tokens)}
         notes = [FEW_KNOWN_WORDS] if cues["known_share"] < LEAST_KNOWN_SHARE else []
         if classifier:
-            probabilities, cut = aff.aff_of_cleaned(cleaned.replace(PAUSE, ""), classifier)
+            probabilities, cut = aff.aff_of_cleaned(text.plain, classifier)
             cues |= probabilities
-            notes += [f"text cut at {aff.MAX_TOKENS} tokens"] if cut else []
+            notes += [f"text cut at {MAX_TOKENS} tokens"] if cut else []
         if lexicons:
             cues |= lex.lex_of_tokens(tokens, lexicons)
         if "sty" in chosen:
-            cues |= sty.sty_of_tokens(cleaned, tokens)
+            cues |= sty.sty_of_tokens(text.marked, tokens)
         return np.array([cues[name] for name in columns]), "; ".join(notes) or "ok"
 
     rows: list[tuple[np.ndarray, str]] = []
@@ -84,18 +83,3 @@ def text_cues(
     table = pd.DataFrame(values, texts.index if isinstance(texts, pd.Series) else None, columns)
     table["status"] = pd.array([status for _, status in rows], dtype="str")
     return table
-
-
-def text_of(cell: object) -> tuple[str, str]:
-    """A cell's text, and the status to give if it is empty or cleaning leaves nothing of it.
-
-    >>> text_of(404), text_of(None), text_of(["hi"])
-    (('404', 'no text'), ('', 'no text'), ('', 'not a text but list'))
-    """
-    if pd.isna(cell) is True:
-        return "", "no text"
-    if not isinstance(cell, str | Number):  # pandas reads the post "404" as a number
-        return "", f"not a text but {type(cell).__name__}"
-    if len(str(cell)) > MAX_CHARACTERS:
-        return "", f"text over {MAX_CHARACTERS:,} characters"
-    return str(cell), "no text"

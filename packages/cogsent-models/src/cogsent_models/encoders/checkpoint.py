@@ -1,24 +1,17 @@
-"""Find a pretrained encoder on the Hugging Face hub or in a folder, and load it."""
+"""Find a pretrained encoder on the Hugging Face hub or in a folder."""
 
 import hashlib
-import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
 
 from affect_cues import InputError
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
-from safetensors import SafetensorError
 
 FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
 WEIGHTS = "model*.safetensors"
 PATTERNS = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
-SIDES = {"text_config": "text", "vision_config": "picture"}
-INPUTS = {"text_config": "input_ids", "vision_config": "pixel_values"}
-
-Tower = Literal["text_config", "vision_config"]
 
 
 @dataclass(frozen=True)
@@ -58,52 +51,10 @@ class Checkpoint:
             if path.is_file():
                 shutil.copyfile(path, target / path.name)
 
-    def family(self, tower: Tower) -> str | None:
-        """The model type, such as "roberta"."""
-        try:
-            return json.loads((self.folder() / "config.json").read_bytes()).get("model_type")
-        except (OSError, UnicodeError, json.JSONDecodeError) as error:
-            raise self.unusable(SIDES[tower], error) from error
-
-    def load(self, tower: Tower) -> Any:
-        """The float32 model; of a model with two towers such as SigLIP, the one named."""
-        from transformers import AutoConfig, AutoModel
-        from transformers.utils import logging
-
-        folder = self.folder()
-        logging.set_verbosity_error()  # its report lists the heads and towers left out on purpose
-        logging.disable_progress_bar()
-        try:
-            config = AutoConfig.from_pretrained(folder)
-            # timm saves the size of its head here, and transformers passes its own.
-            (getattr(config, "model_args", None) or {}).pop("num_classes", None)
-            model, report = AutoModel.from_pretrained(
-                folder,
-                config=getattr(config, tower, config),
-                dtype="float32",
-                use_safetensors=True,
-                output_loading_info=True,
-            )
-        except ImportError as error:
-            raise InputError(
-                f"{self.name} needs a library that is not installed. For timm models, install "
-                f"cogsent-models[timm]. {error}"
-            ) from error
-        except (OSError, ValueError, SafetensorError) as error:
-            raise self.unusable(SIDES[tower], error) from error
-        if model.main_input_name != INPUTS[tower] or model.config.is_encoder_decoder:
-            raise self.unusable(SIDES[tower], f"it is a {type(model).__name__}")
-        # A pooler that the checkpoint lacks would be random, and different at every load.
-        if missing := [key for key in report["missing_keys"] if "pooler" not in key]:
-            raise InputError(f"The encoder {self.name} lacks weights, such as {missing[0]}.")
-        if report["missing_keys"]:
-            model.pooler = None
-        return model.eval()
-
-    def unusable(self, side: str, cause: object) -> InputError:
+    def unusable(self, noun: str, cause: object) -> InputError:
         reason = str(cause).partition("\n")[0][:200].rstrip(".")
         return InputError(
-            f"{self.name} is no {side} encoder, or its files in {self.folder()} are damaged: "
+            f"{self.name} is no {noun} encoder, or its files in {self.folder()} are damaged: "
             f"{reason}. Name another, or delete that copy and download it again."
         )
 

@@ -2,9 +2,10 @@
 
 from functools import cache
 
-import numpy as np
 import torch
 from torch import Tensor, nn
+
+from cogsent_models.memory import scratch
 
 FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit"}
 """The model types whose features rounding moves by about a tenth of their deviation. BERT's move
@@ -20,7 +21,7 @@ class Int8Linear(nn.Module):
         # which would otherwise take up a token's whole range.
         columns = torch.linalg.vector_norm(weight, dim=0)
         self.evening = (columns / columns.median().clamp(min=1e-12)).clamp(min=0.05)
-        weight = torch.div(weight, self.evening, out=scratch_like(weight))
+        weight = torch.div(weight, self.evening, out=torch.from_numpy(scratch(weight.shape)))
         self.steps = _reach(weight) / 127
         if largest_pair() < 2 * 127:
             pairs = _reach(weight[:, :-1:2] + weight[:, 1::2])
@@ -38,11 +39,6 @@ class Int8Linear(nn.Module):
         levels = x.sub_(low - step / 2).div_(step).short().byte()  # faster than one cast
         y = _product(levels, self.packed, self.steps, self.zeros)
         return torch.addcmul(self.bias, y, step, out=y).addcmul_(low, self.sums)
-
-
-def scratch_like(weight: Tensor) -> Tensor:
-    """Room for a moment. glibc would not reuse torch's aligned blocks, and memory would double."""
-    return torch.from_numpy(np.empty(weight.shape, np.float32))
 
 
 @cache

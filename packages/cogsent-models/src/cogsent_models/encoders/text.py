@@ -1,7 +1,6 @@
 """The text encoder: any transformers encoder, giving a vector per token."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from cogsent_models.arrays import pad
 from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.tower import Tower
 
 CHARACTERS_PER_TOKEN = 64
 """No more of a text than this many characters per token reaches the tokenizer."""
@@ -18,21 +19,14 @@ BATCH_TOKENS = {"cpu": 256}
 """On a CPU, a larger batch leaves the core's cache. Other devices take 16,384 tokens."""
 
 
-@dataclass(frozen=True)
-class TextConfig:
-    checkpoint: Checkpoint
-    max_tokens: int = 128
-    mix_layers: bool = False
-    """Whether a token is the mean over the upper two thirds of the layers, or the last one's."""
-
-
 class TextEncoder(Encoder):
-    tower = "text_config"
+    """With `mix_layers` a token is the mean over the upper two thirds of the layers."""
 
-    def __init__(self, config: TextConfig) -> None:
-        identity = config.checkpoint.digest, config.max_tokens, config.mix_layers
-        super().__init__(config.checkpoint, identity)
-        self.config = config
+    tower = Tower("text", "text_config", "input_ids")
+
+    def __init__(self, checkpoint: Checkpoint, max_tokens: int, mix_layers: bool) -> None:
+        super().__init__(checkpoint)
+        self.max_tokens, self.mix_layers = max_tokens, mix_layers
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -48,17 +42,11 @@ class TextEncoder(Encoder):
             raise self.checkpoint.unusable("text", "the tokenizer's files are missing")
         return tokenizer
 
-    @property
-    def width(self) -> int:
-        return self.model.config.hidden_size
-
     def tokenize(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[bool]]:
         """Each text's token ids, and whether it was cut at `max_tokens`."""
-        if not texts:
-            return [], []
-        limit = self.config.max_tokens * CHARACTERS_PER_TOKEN
+        limit = self.max_tokens * CHARACTERS_PER_TOKEN
         encoded = self.tokenizer(
-            [text[:limit] for text in texts], truncation=True, max_length=self.config.max_tokens
+            [text[:limit] for text in texts], truncation=True, max_length=self.max_tokens
         ).encodings
         cut = [bool(e.overflowing) or len(t) > limit for e, t in zip(encoded, texts, strict=True)]
         return [np.array(e.ids) for e in encoded], cut
@@ -66,7 +54,7 @@ class TextEncoder(Encoder):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(B, L) token ids and (B, L) with True for real tokens -> (B, L, width)."""
         ids = ids.masked_fill(~mask, getattr(self.model.config, "pad_token_id", 0) or 0)
-        mix = self.config.mix_layers
+        mix = self.mix_layers
         with self.autocast():
             output = self.model(input_ids=ids, attention_mask=mask.long(), output_hidden_states=mix)
         if not mix:
@@ -85,9 +73,7 @@ class TextEncoder(Encoder):
             numbers = np.flatnonzero(lengths == length)
             count = 1 + len(numbers) * length // BATCH_TOKENS.get(self.device.type, 2**14)
             for part in np.array_split(numbers, min(count, len(numbers))):
-                batches.append(np.full((len(part), length), -1))
-                for row, number in zip(batches[-1], part, strict=True):
-                    row[: len(texts[number])] = texts[number]
+                batches.append(pad([texts[number] for number in part], length))
                 parts += list(part)
-        tokens = dict(zip(parts, self._run(lambda ids: self(ids, ids >= 0), batches), strict=True))
+        tokens = dict(zip(parts, self._run(batches), strict=True))
         return [tokens[n][: len(ids)] for n, ids in enumerate(texts)]

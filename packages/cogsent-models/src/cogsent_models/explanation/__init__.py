@@ -1,1 +1,1 @@
-"""Why a post gets its answer, and the ways to show that."""
+"""Work out why a post gets its answer. The views draw it."""

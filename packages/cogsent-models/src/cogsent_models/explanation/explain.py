@@ -1,86 +1,78 @@
 """Put together the explanation of one post."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from dataclasses import fields
+from typing import Any
 
 import pandas as pd
 import torch
-from accelerate.utils import send_to_device
-from affect_cues import (
-    IMAGE_GROUPS,
-    TEXT_GROUPS,
-    InputError,
-    find_faces,
-    fired_words,
-    read_picture,
-    text_of,
-)
+from affect_cues import InputError, find_faces, fired_words, read_picture, text_of
 from cogsent_layers import HeadState
 
-from cogsent_models.batches import Batch, Modality, collate
-from cogsent_models.explanation.explanation import Explanation, Fusion, Part
+from cogsent_models.explanation.findings import Findings, Fusion, Part
 from cogsent_models.explanation.parts import share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import unusual_cues
 from cogsent_models.explanation.words import MOST_CHARACTERS, weigh_words
+from cogsent_models.model.predictor import Predictor
+from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
-
-if TYPE_CHECKING:
-    from cogsent_models.model import Model
+from cogsent_models.posts import cells_of
+from cogsent_models.results.table import row_of
+from cogsent_models.streams.stream import POST, STREAMS
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 """Half an emoji, which no file can hold. The model reads it as a space too."""
 
 
-def explain(model: "Model", text: str | None = None, image: Any = None) -> Explanation:
-    if isinstance(text, list | tuple | pd.Series) or isinstance(image, list | tuple | pd.Series):
+def explain(model: Predictor, given: dict[str, Any]) -> Findings:
+    """For a post's cell in each column, or None."""
+    if any(isinstance(given[column], list | tuple | pd.Series) for column in ("text", "image")):
         raise InputError("explain takes one post: one text and one picture, not lists of them.")
-    picture = read_picture(image)
-    sides, answer = model.score_one(text, None if image is None else picture)
+    picture = read_picture(given["image"])
+    asked = [column for column, cell in given.items() if cell is not None] or given
+    cells = cells_of({f"{name}s": [picture if name == "image" else given[name]] for name in asked})
+    [post] = model.read(cells)
+    answer = row_of(model.results([post], cells))
     if answer["prediction"] is None:
         raise InputError(f"There is nothing to explain: {answer['status']}.")
 
-    network = model.network
-    post = send_to_device(Batch(*(collate([side]) for side in sides)), model.device)
-    has_text, has_image = post.present[0].tolist()
-    groups = [*TEXT_GROUPS] * has_text + [*IMAGE_GROUPS] * has_image
-    read = [group for group in groups if group in network.cue_groups]
-    read += ["text"] * has_text + ["image"] * has_image
-
-    baseline, parts = share_out(network, post, model.classes, read)
+    network, batch, sources = model.network, model.batch([post]), model.config.sources
+    present = [name for name, reading in post.items() if reading.present]
+    read = [g for name in present for g in STREAMS[name].groups if g in network.head.cue_groups]
+    read += [name for name in present if name in network.head.encodes(network.head.settings)]
+    baseline, parts = share_out(network, batch, model.classes, read)
 
     trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
-    slopes = _slopes(network, post, trials.number)
-    typed = _SURROGATE.sub(" ", text_of(text)[0]) if has_text else ""
-    pixels = picture.pixels if has_image else None
-    sources = model.config.sources
+    slopes = _slopes(network, batch, trials.number)
+    typed = _SURROGATE.sub(" ", text_of(given["text"])[0]) if "text" in present else ""
+    pixels = picture.pixels if "image" in present else None
     faces = find_faces(picture, sources=sources) if "face" in read else []
     regions, regions_effect = [], None
     if pixels is not None:
-        share = _share_of_faces(parts, answer["prediction"])
-        regions = weigh_regions(model.featurizer.image, pixels, slopes.image.tokens, faces, share)
+        stream, share = (
+            model.featurizer.streams["image"],
+            _share_of_faces(parts, answer["prediction"]),
+        )
+        regions = weigh_regions(stream, pixels, slopes.image.tokens, faces, share)
         if chosen := [region.box for region in regions if region.chosen]:
-            regions_effect = trials.with_picture(blanked(pixels, chosen))
+            [regions_effect] = trials.falls("image", [blanked(pixels, chosen)])
     fired = fired_words(typed[:MOST_CHARACTERS], sources=sources) if "lex" in read else []
-    return Explanation(
-        prediction=answer["prediction"],
-        confidence=answer["confidence"],
-        probabilities={name: answer[f"p_{name}"] for name in model.classes},
-        status=answer["status"],
-        text_sentiment=answer["text_sentiment"],
-        image_sentiment=answer["image_sentiment"],
-        conflict=answer["conflict"],
+    return Findings(
+        probabilities={name: answer.pop(f"p_{name}") for name in model.classes},
+        **{own.name: answer.pop(own.name) for own in fields(Findings) if own.name in answer},
+        extras=answer,
         baseline=baseline,
         stand_in=stand_in(network),
         parts=parts,
         text=typed,
-        words=weigh_words(trials, typed, slopes.text) if has_text else [],
+        words=weigh_words(trials, typed, slopes.text) if typed else [],
         regions=regions,
         regions_effect=regions_effect,
         faces=faces,
-        cues=unusual_cues(network, post, read, fired) if network.head.standardised else [],
-        fusion=_fusion(network, post) if has_text and has_image else None,
+        cues=unusual_cues(network, batch, read, fired) if network.head.standardised else [],
+        fusion=_fusion(network, batch) if present == ["text", "image"] else None,
         picture=pixels,
     )
 
@@ -91,13 +83,13 @@ def explain(model: "Model", text: str | None = None, image: Any = None) -> Expla
 @torch.enable_grad()
 def _slopes(network: Network, post: Batch, number: int) -> Batch:
     """The gradient of a class's probability in each cue and token. Zero for what is not read."""
-    inputs = [t.float().clone().requires_grad_() for side in post for t in (side.cues, side.tokens)]
+    inputs = [t.float().clone().requires_grad_() for own in post.values() for t in own[:2]]
 
     def as_batch(tensors: Any) -> Batch:
         pairs = zip(post, tensors[::2], tensors[1::2], strict=True)
-        return Batch(*(Modality(cues, tokens, side.mask.clone()) for side, cues, tokens in pairs))
+        return Batch({name: Modality(*own, post[name].mask.clone()) for name, *own in pairs})
 
-    probability = network(as_batch(inputs))[0, 0, number]
+    probability = network(as_batch(inputs))[POST][0, number]
     if not probability.requires_grad:
         return as_batch([torch.zeros_like(tensor) for tensor in inputs])
     return as_batch(torch.autograd.grad(probability, inputs, materialize_grads=True))

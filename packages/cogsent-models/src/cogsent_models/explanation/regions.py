@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -10,10 +9,9 @@ from affect_cues import Face
 from torch import Tensor
 from torch.nn import functional as F
 
-from cogsent_models.explanation.explanation import Box, Region
-
-if TYPE_CHECKING:
-    from cogsent_models.encoders.image import ImageEncoder
+from cogsent_models.encoders.image import ImageEncoder
+from cogsent_models.explanation.findings import Box, Region
+from cogsent_models.streams.image import ImageStream
 
 GRID, CHOSEN = 7, 7
 FACE_WEIGHT = 6.0
@@ -22,7 +20,7 @@ _ROWS, _COLUMNS = ("top", "middle", "bottom"), ("left", "centre", "right")
 
 
 def weigh_regions(
-    encoder: "ImageEncoder", pixels: np.ndarray, slope: Tensor, faces: Sequence[Face], share: float
+    stream: ImageStream, pixels: np.ndarray, slope: Tensor, faces: Sequence[Face], share: float
 ) -> list[Region]:
     """The cells row by row, or none if the model does not read the encoder.
 
@@ -32,8 +30,9 @@ def weigh_regions(
     """
     if not slope.any():
         return []
+    encoder = stream.encoders["image"]
     with torch.no_grad():
-        hidden = encoder.patches(torch.from_numpy(encoder.resize(pixels)).to(slope.device))
+        hidden = encoder.patches(torch.from_numpy(stream.resize(pixels)).to(slope.device))
     weights = _by_patches(encoder, hidden, slope).cpu() + FACE_WEIGHT * share * _by_faces(faces)
     weights = _to_one(weights).flatten()
     chosen = weights.topk(CHOSEN).indices.tolist()
@@ -61,7 +60,7 @@ def blanked(pixels: np.ndarray, boxes: Iterable[Box]) -> np.ndarray:
 
 @torch.inference_mode(False)
 @torch.enable_grad()
-def _by_patches(encoder: "ImageEncoder", hidden: Tensor, slope: Tensor) -> Tensor:
+def _by_patches(encoder: ImageEncoder, hidden: Tensor, slope: Tensor) -> Tensor:
     """(GRID, GRID), from -1 to 1: how far each cell's patches lie along the gradient.
 
     Two maps count alike. In one each patch has its own gradient. In the other all share the

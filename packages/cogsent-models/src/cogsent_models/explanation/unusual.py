@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS, FiredWord
+from affect_cues import FiredWord
 
-from cogsent_models.batches import Batch
-from cogsent_models.explanation.explanation import UnusualCue
+from cogsent_models.explanation.findings import UnusualCue
+from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.network import Network
+from cogsent_models.streams.stream import STREAMS
 
 LEAST_DEVIATIONS = 2.0
 MOST_CUES, MOST_OF_A_GROUP, MOST_WORDS = 5, 2, 2
@@ -74,15 +75,13 @@ def unusual_cues(
 ) -> list[UnusualCue]:
     """Of the groups in `read`, the cues that lie furthest from their training means."""
     found = []
-    for side, scaler, groups in (
-        (post.text, network.text_scaler, TEXT_GROUPS),
-        (post.image, network.image_scaler, IMAGE_GROUPS),
-    ):
+    for stream, side in post.items():
+        scaler, groups = network.scalers[stream], STREAMS[stream].groups
         columns = [(group, name) for group, names in groups.items() for name in names]
         rows = zip(columns, side.cues[0].tolist(), *scaler.cue_moments.tolist(), strict=True)
         for (group, name), value, mean, scale in rows:
             deviations = (value - mean) * scale
-            phrase = PHRASES[name][deviations < 0]
+            phrase = PHRASES.get(name, (f"Higher {name}", f"Lower {name}"))[deviations < 0]
             if group in read and phrase and abs(deviations) >= LEAST_DEVIATIONS:
                 numbers = round(value, 4), round(mean, 4), round(deviations, 2)
                 found.append(UnusualCue(name, group, phrase, *numbers, _behind(name, value, fired)))

@@ -5,19 +5,17 @@ network's gradient picks those to try.
 """
 
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 import regex
-from affect_cues import clean_text, text_cues
+from affect_cues import read_text, text_cues
 
-from cogsent_models.batches import Modality
-from cogsent_models.explanation.explanation import Word
+from cogsent_models.arrays import chunks
+from cogsent_models.explanation.findings import Word
 from cogsent_models.explanation.trials import Trials
-from cogsent_models.features import TEXT_COLUMNS, chunks, encoder_text
-
-if TYPE_CHECKING:
-    from cogsent_models.model import Model
+from cogsent_models.model.predictor import Predictor
+from cogsent_models.networks.batches import Modality
+from cogsent_models.streams.text import TextStream, encoder_text
 
 MOST_WORDS, MOST_CHARACTERS = 120, 2000
 """Only this much of a text is weighed, which is about what an encoder reads."""
@@ -41,24 +39,27 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
     model, post = trials.model, trials.post
     found = list(islice(_WORD.finditer(text[:MOST_CHARACTERS]), MOST_WORDS))
     words = [match[0] for match in found]
-    legible = [n for n, word in enumerate(words) if clean_text(word)]
-    budget = TOKEN_BUDGET_WITH_PICTURE if post.image.mask.any() else TOKEN_BUDGET
-    count = max(budget // post.text.mask.shape[1], LEAST_TRIALS)
+    legible = [n for n, word in enumerate(words) if read_text(word).marked]
+    budget = (
+        TOKEN_BUDGET_WITH_PICTURE if "image" in post and post["image"].present else TOKEN_BUDGET
+    )
+    count = max(budget // max(len(post["text"].tokens), len(legible), 1), LEAST_TRIALS)
     tried = legible
     if len(legible) > count:
         promise = _through_cues(model, words, slopes)
-        promise += _through_tokens(model, text, words, post.text, slopes)
+        if slopes.tokens.any():
+            promise += _through_tokens(model, text, words, post["text"].tokens, slopes)
         tried = sorted(legible, key=lambda n: -abs(promise[n]))[:count]
 
     # Links and mentions never reach the model.
     effects: dict[int, float | None] = dict.fromkeys(legible)
     if tried:
         variants = [f"{text[: found[n].start()]} {text[found[n].end() :]}" for n in tried]
-        effects |= dict(zip(tried, trials.with_texts(variants), strict=True))
+        effects |= dict(zip(tried, trials.falls("text", variants), strict=True))
     return [Word(m[0], m.start(), m.end(), effects.get(n, 0.0)) for n, m in enumerate(found)]
 
 
-def _through_cues(model: "Model", words: list[str], slopes: Modality) -> np.ndarray:
+def _through_cues(model: Predictor, words: list[str], slopes: Modality) -> np.ndarray:
     """To first order, each word's effect by way of the lexical and style cues."""
     pairs = [
         " ".join(variant)
@@ -68,21 +69,23 @@ def _through_cues(model: "Model", words: list[str], slopes: Modality) -> np.ndar
     ]
     distinct = list(dict.fromkeys(pairs))
     table = text_cues(distinct, groups=["lex", "sty"], sources=model.config.sources)
-    cues = table.set_axis(distinct).reindex(pairs, columns=TEXT_COLUMNS, fill_value=0).to_numpy()
+    columns = TextStream.cue_names()
+    cues = table.set_axis(distinct).reindex(pairs, columns=columns, fill_value=0).to_numpy()
     return (cues[::2] - cues[1::2]) @ slopes.cues[0].cpu().numpy()
 
 
 def _through_tokens(
-    model: "Model", text: str, words: list[str], side: Modality, slopes: Modality
+    model: Predictor, text: str, words: list[str], tokens: np.ndarray, slopes: Modality
 ) -> np.ndarray:
     """How far each word's tokens pull the text's mean token along the gradient."""
-    tokens = side.tokens[0].float()
-    pulls = ((tokens - tokens.mean(0)) @ slopes.tokens[0].mean(0)).cpu().numpy()
-    read = encoder_text(text[:MOST_CHARACTERS])
-    encoded = model.featurizer.text.tokenizer([read], truncation=True, max_length=len(pulls))
+    pulls = (tokens - tokens.mean(0, np.float32)) @ slopes.tokens[0].mean(0).cpu().numpy()
+    read = encoder_text(read_text(text[:MOST_CHARACTERS]))
+    encoded = model.featurizer.encoders["text"].tokenizer(
+        [read], truncation=True, max_length=len(pulls)
+    )
     starts, ends = np.array(encoded.encodings[0].offsets).T
     effects, end = np.zeros(len(words)), 0
-    for n, word in enumerate(map(encoder_text, words)):
+    for n, word in enumerate(map(encoder_text, map(read_text, words))):
         if word and (start := read.find(word, end, end + len(word) + 8)) >= 0:
             end = start + len(word)
             effects[n] = pulls[: len(starts)] @ ((starts < end) & (ends > start))

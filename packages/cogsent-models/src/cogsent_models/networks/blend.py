@@ -1,13 +1,20 @@
-"""Join CogSent's answer, the probes' and the label rule into calibrated probabilities."""
+"""Join the head's answer, the probes' and the label rule into calibrated probabilities."""
 
 import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-USUAL = [[0.35, 0.2, 0.5], [0.7, 0.4, 0.0], [0.6, 0.5, 0.0]]
-"""On texts from another source, CogSent holds up better than the probes, so it starts ahead."""
+from cogsent_models.networks.batches import Scores
+from cogsent_models.streams.stream import POST
+
+PARTS = ("network", "probes", "rule")
+USUAL = {POST: [0.35, 0.2, 0.5], "text": [0.7, 0.4, 0.0], "other": [0.6, 0.5, 0.0]}
+"""On texts from another source, the network holds up better than the probes, so it starts ahead."""
 PRIOR = 25.0
 """How firmly the weights hold to their usual mix. It matters when validation posts are few."""
 BALANCE, MOST_BOOST = 0.5, 1.3
@@ -16,72 +23,100 @@ The power is lowered if the rarest class would gain more than MOST_BOOST on the 
 FEWEST_ALONE = 20
 
 
+def _buffers(**tensors: Tensor) -> nn.Module:
+    module = nn.Module()
+    for name, tensor in tensors.items():
+        module.register_buffer(name, tensor)
+    return module
+
+
 class Blend(nn.Module):
-    """Weighted sums of log-probabilities. Until it is fitted, it gives CogSent's own.
+    """Weighted sums of log-probabilities. Until it is fitted, it gives the head's own.
 
     Attributes:
-        weight: (3, 3). For the post, the text and the picture: the weights of CogSent, of the
-            probes and, for the post, of the rule.
-        rule: (classes, classes, classes). How likely each class of the post is, given the class
-            of its text and that of its picture. A pair that training never had counts for little.
-        seen_alone: (2,). Whether training had posts with only a text, and with only a picture.
-            If not, such a post takes the class of the side it has.
+        mixes: For the post and for each stream, the `weight` of each of `PARTS` and a `bias` for
+            each class. `seen_alone` says whether training had posts with only that stream. If not,
+            such a post takes the stream's class.
+        rules: For each pair of streams, a (classes, classes, classes) `table` of how likely each
+            class of the post is, given theirs. A pair of classes never seen counts for little.
     """
 
-    weight: Tensor
-    bias: Tensor
-    rule: Tensor
-    seen_alone: Tensor
-
-    def __init__(self, classes: int) -> None:
+    def __init__(self, streams: Sequence[str], classes: int) -> None:
         super().__init__()
-        self.register_buffer("weight", torch.tensor([[1.0, 0, 0]] * 3))
-        self.register_buffer("bias", torch.zeros(3, classes))
+        self.mixes: Any = nn.ModuleDict()
+        for name in (POST, *streams):
+            weight, bias = torch.tensor([1.0, 0, 0]), torch.zeros(classes)
+            self.mixes[name] = _buffers(weight=weight, bias=bias, seen_alone=torch.tensor(False))
         same = torch.eye(classes)
-        self.register_buffer("rule", (same[:, None] + same[None]) / 200)
-        self.register_buffer("seen_alone", torch.zeros(2, dtype=torch.bool))
+        self.pairs = {"+".join(pair): pair for pair in combinations(streams, 2)}
+        self.rules: Any = nn.ModuleDict(
+            {key: _buffers(table=(same[:, None] + same[None]) / 200) for key in self.pairs}
+        )
 
-    def forward(self, cogsent: Tensor, probed: Tensor, present: Tensor) -> Tensor:
-        """Two (B, 3, classes) logits and (B, 2) -> (B, 3, classes) log-probabilities."""
-        logits = self.weight[:, :1] * cogsent + self.weight[:, 1:2] * probed
-        has_text, both = present[:, :1], present.all(1, keepdim=True)
-        text, image = logits[:, 1:].detach().softmax(2).unbind(1)
-        ruled = torch.einsum("bt,bi,tic->bc", text, image, self.rule)
-        ruled = torch.where(both, ruled, torch.where(has_text, text, image)).clamp(min=1e-9)
-        post = logits[:, 0] + self.weight[0, 2] * ruled.log() + self.bias[0]
-        text, image = (logits[:, 1:] + self.bias[1:]).unbind(1)
-        familiar = both | (present & self.seen_alone).any(1, keepdim=True)
-        post = torch.where(familiar, post, torch.where(has_text, text, image))
-        return torch.stack([post, text, image], dim=1).log_softmax(2)
+    def forward(self, head: Scores, probed: Scores, present: Mapping[str, Tensor]) -> Scores:
+        """Logits from the head's and the probes', and each stream's (B,) presence."""
+        logits = {
+            name: mix.weight[0] * head[name] + mix.weight[1] * probed.get(name, 0)
+            for name, mix in self.mixes.items()
+        }
+        count = torch.stack([*present.values()]).sum(0)
+        alone = {name: (there & (count == 1))[:, None] for name, there in present.items()}
+        said = {name: logits[name].detach().softmax(1) for name in present}
+        ruled: Any = sum(alone[name] * said[name] for name in present)
+        for key, (one, other) in self.pairs.items():
+            share = (present[one] & present[other]) / (count * (count - 1) / 2).clamp(min=1)
+            table = self.rules[key].table
+            ruled = ruled + torch.einsum("b,bs,bt,stc->bc", share, said[one], said[other], table)
+        logits[POST] = logits[POST] + self.mixes[POST].weight[2] * ruled.clamp(min=1e-9).log()
+        logits = {name: logits[name] + mix.bias for name, mix in self.mixes.items()}
+        for name, own in alone.items():
+            logits[POST] = torch.where(
+                own & ~self.mixes[name].seen_alone, logits[name], logits[POST]
+            )
+        return logits
 
-    def count(self, truth: Tensor) -> None:
-        """Learn the rule and `seen_alone` from the (N, 3) training classes, -1 if missing."""
-        present = truth[:, 1:] >= 0
-        post, text, image = truth[present.all(1)].T
-        self.rule.index_put_((text, image, post), torch.ones(()), accumulate=True)
-        self.rule /= self.rule.sum(2, keepdim=True) + 1
-        self.seen_alone.copy_((present & ~present.flip(1)).sum(0) >= FEWEST_ALONE)
+    def count(self, truth: Mapping[str, Tensor]) -> None:
+        """Learn the rules and `seen_alone` from the training posts' classes, -1 if missing."""
+        present = {name: own >= 0 for name, own in truth.items() if name != POST}
+        for key, (one, other) in self.pairs.items():
+            table, both = self.rules[key].table, present[one] & present[other]
+            places = tuple(truth[name][both] for name in (one, other, POST))
+            table.index_put_(places, torch.ones(()), accumulate=True)
+            table /= table.sum(2, keepdim=True) + 1
+        single = torch.stack([*present.values()]).sum(0) == 1
+        for name, there in present.items():
+            self.mixes[name].seen_alone.copy_((there & single).sum() >= FEWEST_ALONE)
 
     @torch.enable_grad()
-    def fit(self, cogsent: Tensor, probed: Tensor, truth: Tensor, counts: Tensor) -> None:
+    def fit(
+        self, head: Scores, probed: Scores, truth: Mapping[str, Tensor], counts: Scores
+    ) -> None:
         """Choose the weights by the validation posts' log-loss, then lean towards rare classes.
 
-        `counts` is (3, classes), the number of training posts in each class.
+        `counts` has the number of training posts in each class.
         """
-        usual = torch.tensor(USUAL)
-        weight = self.weight.copy_(usual).requires_grad_()
-        optimizer = torch.optim.LBFGS([weight], max_iter=60, line_search_fn="strong_wolfe")
+        present = {name: own >= 0 for name, own in truth.items() if name != POST}
+        usual = torch.tensor([USUAL.get(name, USUAL["other"]) for name in self.mixes])
+        mixes = zip(self.mixes.values(), usual, strict=True)
+        weights = [mix.weight.copy_(own).requires_grad_() for mix, own in mixes]
+        optimizer = torch.optim.LBFGS(weights, max_iter=60, line_search_fn="strong_wolfe")
 
         def closure() -> Tensor:
             optimizer.zero_grad()
-            logs = self(cogsent, probed, truth[:, 1:] >= 0).transpose(1, 2)
-            loss = F.nll_loss(logs, truth, ignore_index=-1, reduction="sum")
-            loss = loss + PRIOR * (weight - usual).square().sum()
+            loss = PRIOR * (torch.stack(weights) - usual).square().sum()
+            for name, logits in self(head, probed, present).items():
+                loss = loss + F.cross_entropy(logits, truth[name], ignore_index=-1, reduction="sum")
             loss.backward()
             return loss
 
         optimizer.step(closure)
-        weight.requires_grad_(False)
-        logs = counts.clamp(min=1).log()
-        spread = logs.amax(1, keepdim=True) - logs.amin(1, keepdim=True)
-        self.bias.copy_(-(math.log(MOST_BOOST) / spread).clamp(max=BALANCE) * logs)
+        for name, mix in self.mixes.items():
+            mix.weight.requires_grad_(False)
+            logs = counts[name].clamp(min=1).log()
+            power = (math.log(MOST_BOOST) / (logs.max() - logs.min())).clamp(max=BALANCE)
+            mix.bias.copy_(-power * logs)
+
+    def keep_only(self, part: str) -> None:
+        for mix in self.mixes.values():
+            mix.weight.copy_(torch.eye(len(PARTS))[PARTS.index(part)])
+            mix.bias.zero_()

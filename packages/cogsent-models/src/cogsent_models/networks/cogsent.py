@@ -1,20 +1,17 @@
 """The paper's network above the encoders: cue tokens, IGCR for each modality, and DC²F."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal
 
 import torch
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS
 from cogsent_layers import DC2F, IGCR, CueTokens, DC2FMode, EmotionLSTM, IGCRMode
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch, Modality
-from cogsent_models.networks.head import SIDES, Head, Settings, Shapes, SideName, mean_token
+from cogsent_models.networks.batches import Batch, Modality, Scores
+from cogsent_models.networks.head import Head, Settings, Shapes, mean_token
 from cogsent_models.networks.registry import register_model
-
-CueGroup = Literal["aff", "lex", "sty", "face", "chr", "str"]
-GROUPS: dict[SideName, Mapping[str, Sequence[str]]] = {"text": TEXT_GROUPS, "image": IMAGE_GROUPS}
+from cogsent_models.streams.stream import POST, STREAMS, all_streams
 
 
 @dataclass(frozen=True)
@@ -26,13 +23,13 @@ class CogSentSettings(Settings):
     """The mode for texts, if it is not `igcr`."""
     image_igcr: IGCRMode | None = None
     dc2f: DC2FMode | Literal["concat"] = "adaptive"
-    """With "concat", the two sides' vectors go to the classifier as they are."""
-    cue_groups: tuple[CueGroup, ...] = get_args(CueGroup)
+    """With "concat", the streams' vectors go to the classifier as they are."""
+    cue_groups: tuple[str, ...] = ("aff", "lex", "sty", "face", "chr", "str")
     """System I: the groups of cues that it reads."""
-    encoded: tuple[SideName, ...] = SIDES
-    """System II: the sides whose encoder it reads."""
+    encoded: tuple[str, ...] = ("text", "image")
+    """System II: the streams whose tokens it reads."""
     side_losses: bool = False
-    """Whether the text's and the picture's own classifiers also train the layers below them."""
+    """Whether each stream's own classifier also trains the layers below it."""
     zero_classifiers: bool = False
     """Whether the classifiers start at zero. Few posts never undo random weights on wide inputs."""
     steady_states: bool = False
@@ -44,17 +41,27 @@ class CogSentSettings(Settings):
         super().__post_init__()
         if not self.cue_groups and not self.encoded:
             raise ValueError("cue_groups and encoded are both empty, which leaves nothing to read")
-        if self.probes and {*self.cue_groups, *self.encoded} != {*get_args(CueGroup), *SIDES}:
+        chosen = {*self.cue_groups, *self.encoded}
+        parts = {part for name in self.streams() for part in (name, *STREAMS[name].groups)}
+        if unknown := chosen - parts:
+            raise ValueError(f"no stream or group of cues is called {min(unknown)!r}")
+        if self.probes and chosen != parts:
             raise ValueError(
-                "the probes read every cue and both encoders, so set probes=false to leave any out"
+                "the probes read every cue and every encoder, so set probes=false to leave any out"
             )
+        if len(self.streams()) > 2 and self.dc2f != "concat":
+            raise ValueError("DC²F fuses two streams, so set dc2f=concat for more")
+
+    def streams(self) -> tuple[str, ...]:
+        chosen = {*self.cue_groups, *self.encoded}
+        return tuple(name for name, own in all_streams().items() if chosen & {name, *own.groups})
 
 
 class ChosenCues(CueTokens):
-    """All of a side's cues -> a token for each chosen group."""
+    """All of a stream's cues -> a token for each chosen group."""
 
-    def __init__(self, side: SideName, chosen: Sequence[str], dim: int) -> None:
-        groups = GROUPS[side]
+    def __init__(self, stream: str, chosen: Sequence[str], dim: int) -> None:
+        groups = STREAMS[stream].groups
         super().__init__([len(cues) for name, cues in groups.items() if name in chosen], dim)
         owners = [name for name, cues in groups.items() for _ in cues]
         self.columns = [number for number, name in enumerate(owners) if name in chosen]
@@ -65,7 +72,7 @@ class ChosenCues(CueTokens):
 
 @register_model("cogsent")
 class CogSent(Head):
-    """A part that the settings leave out is None."""
+    """Its layers go by the names of their streams. One that the settings leave out is absent."""
 
     settings_class = CogSentSettings
     judges_sides = True
@@ -73,25 +80,22 @@ class CogSent(Head):
     def __init__(self, settings: CogSentSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
         dim, heads, dropout = settings.dim, settings.heads, settings.dropout
-        self.cue_groups = settings.cue_groups
-        cued = [side for side in SIDES if GROUPS[side].keys() & set(settings.cue_groups)]
-        has_words, has_patches = (side in settings.encoded for side in SIDES)
-
-        def cues(side: SideName) -> ChosenCues | None:
-            return ChosenCues(side, settings.cue_groups, dim) if side in cued else None
-
-        def igcr(side: SideName, mode: IGCRMode | None) -> IGCR | None:
-            if side not in cued or side not in settings.encoded:
-                return None
-            return IGCR(dim, heads, dropout=dropout, mode=mode or settings.igcr)
-
-        self.text_cues, self.image_cues = cues("text"), cues("image")
-        self.text_tokens = EmotionLSTM(shapes.text_width, dim // 2, dim) if has_words else None
-        self.image_tokens = nn.Linear(shapes.image_width, dim) if has_patches else None
-        self.text_igcr = igcr("text", settings.text_igcr)
-        self.image_igcr = igcr("image", settings.image_igcr)
+        self.cue_groups, self.probed = settings.cue_groups, settings.probes
+        cued = [name for name in shapes.streams if STREAMS[name].groups.keys() & {*self.cue_groups}]
+        self.cues: Any = nn.ModuleDict({n: ChosenCues(n, self.cue_groups, dim) for n in cued})
+        self.tokens: Any = nn.ModuleDict()
+        summaries = dict.fromkeys(shapes.streams, 0)
+        for name, shape in shapes.streams.items():
+            if name in settings.encoded and shape.length:
+                self.tokens[name], summaries[name] = nn.Linear(shape.width, dim), shape.width
+            elif name in settings.encoded:
+                self.tokens[name], summaries[name] = EmotionLSTM(shape.width, dim // 2, dim), dim
+        self.igcr: Any = nn.ModuleDict()
+        for name in (name for name in cued if name in self.tokens):
+            mode = getattr(settings, f"{name}_igcr", None) or settings.igcr
+            self.igcr[name] = IGCR(dim, heads, dropout=dropout, mode=mode)
         self.dc2f = None
-        if settings.dc2f != "concat" and self.reads(settings) == SIDES:
+        if settings.dc2f != "concat" and len(settings.streams()) == 2:
             self.dc2f = DC2F(
                 dim,
                 heads,
@@ -101,21 +105,24 @@ class CogSent(Head):
                 straight_through=settings.steady_states,
             )
         self.dropout = nn.Dropout(dropout)
-        fused = dim if self.dc2f else 2 * dim
-        trf, vrf, classes = dim * has_words, shapes.image_width * has_patches, len(shapes.classes)
-        self.post_classifier = nn.Linear(fused + trf + vrf, classes)
-        self.text_classifier = nn.Linear(dim + trf, classes)
-        self.image_classifier = nn.Linear(dim + vrf, classes)
-        if settings.zero_classifiers:
-            for classifier in (self.post_classifier, self.text_classifier, self.image_classifier):
-                nn.init.zeros_(classifier.weight)
+        fused = dim if self.dc2f else len(summaries) * dim
+        widths = {POST: fused + sum(summaries.values())}
+        widths |= {name: dim + width for name, width in summaries.items()}
+        self.classifiers: Any = nn.ModuleDict(
+            {name: nn.Linear(width, len(shapes.classes)) for name, width in widths.items()}
+        )
+        for classifier in self.classifiers.values() if settings.zero_classifiers else ():
+            nn.init.zeros_(classifier.weight)
 
     @classmethod
-    def reads(cls, settings: CogSentSettings) -> tuple[SideName, ...]:
-        used = {*settings.cue_groups, *settings.encoded}
-        return tuple(side for side in SIDES if used & {side, *GROUPS[side]})
+    def reads(cls, settings: CogSentSettings) -> tuple[str, ...]:
+        return settings.streams()
 
-    def forward(self, batch: Batch) -> Tensor:
+    @classmethod
+    def encodes(cls, settings: CogSentSettings) -> tuple[str, ...]:
+        return settings.encoded
+
+    def forward(self, batch: Batch) -> Scores:
         return self._run(batch, None)
 
     def trace(self, batch: Batch) -> dict[str, Tensor]:
@@ -123,57 +130,56 @@ class CogSent(Head):
         self._run(batch, found)
         return {name: value for name, value in found.items() if value is not None}
 
-    def _run(self, batch: Batch, found: dict[str, Tensor | None] | None) -> Tensor:
+    def _run(self, batch: Batch, found: dict[str, Tensor | None] | None) -> Scores:
         """The logits. If `found` is given, the inner values are put into it."""
-        text, image = batch
-        words = patches = None
-        trf = vrf = text.cues[:, :0]
-        if self.text_tokens:
-            words, trf = self.text_tokens(text.tokens, text.mask)  # eq. 9
-        if self.image_tokens:
-            patches, vrf = self.image_tokens(image.tokens), image.tokens[:, 0]
-        t_e = self._refine("text", text, words, found)
-        i_e = self._refine("image", image, patches, found)
+        vectors, summaries = {}, {}
+        for name, own in batch.items():
+            rational, summaries[name] = self._reason(name, own)
+            vectors[name] = self._refine(name, own, rational, found)
 
         if self.dc2f is None:
-            fused = (torch.stack([t_e, i_e], 1) * batch.present[..., None]).flatten(1)
+            fused = (torch.stack([*vectors.values()], 1) * batch.present[..., None]).flatten(1)
         elif found is None:
-            fused = self.dc2f(t_e, i_e, batch.present)  # eq. 13 to 16
+            fused = self.dc2f(*vectors.values(), batch.present)  # eq. 13 to 16
         else:
-            fused, details = self.dc2f(t_e, i_e, batch.present, return_details=True)
+            fused, details = self.dc2f(*vectors.values(), batch.present, return_details=True)
             found |= {f"dc2f_{name}": value for name, value in details._asdict().items()}
         if found is not None:
-            found |= {"text_vector": t_e, "image_vector": i_e, "fused": fused}
+            found |= {f"{name}_vector": own for name, own in vectors.items()} | {"fused": fused}
 
-        own_text, own_image = torch.cat([t_e, trf], 1), torch.cat([i_e, vrf], 1)
-        if not self.settings.side_losses:
-            own_text, own_image = own_text.detach(), own_image.detach()
-        logits = [
-            self.post_classifier(self.dropout(torch.cat([fused, trf, vrf], 1))),
-            self.text_classifier(self.dropout(own_text)),
-            self.image_classifier(self.dropout(own_image)),
-        ]
-        return torch.stack(logits, 1)
+        inputs = {POST: torch.cat([fused, *summaries.values()], 1)}
+        for name, vector in vectors.items():
+            alone = torch.cat([vector, summaries[name]], 1)
+            inputs[name] = alone if self.settings.side_losses else alone.detach()
+        return {name: self.classifiers[name](self.dropout(own)) for name, own in inputs.items()}
+
+    def _reason(self, name: str, own: Modality) -> tuple[Tensor | None, Tensor]:
+        """System II's tokens and their summary, which is the paper's TRF or VRF."""
+        if name not in self.tokens:
+            return None, own.cues[:, :0]
+        if STREAMS[name].sequential:
+            return self.tokens[name](own.tokens, own.mask)  # eq. 9
+        return self.tokens[name](own.tokens), own.tokens[:, 0]
 
     def _refine(
         self,
-        name: SideName,
-        side: Modality,
+        name: str,
+        own: Modality,
         rational: Tensor | None,
         found: dict[str, Tensor | None] | None,
     ) -> Tensor:
         """Eq. 7 and 10 to 12. With one system alone, the normalised mean of its tokens."""
-        cues, igcr = getattr(self, f"{name}_cues"), getattr(self, f"{name}_igcr")
-        if igcr and found is None:
-            return igcr(cues(side.cues), rational, side.mask)
-        if igcr and found is not None:
-            vector, details = igcr(cues(side.cues), rational, side.mask, return_details=True)
+        intuitive = self.cues[name](own.cues) if name in self.cues else None
+        if name in self.igcr and found is None:
+            return self.igcr[name](intuitive, rational, own.mask)
+        if name in self.igcr and found is not None:
+            vector, details = self.igcr[name](intuitive, rational, own.mask, return_details=True)
             found |= {f"{name}_attention": details.attention, f"{name}_gate": details.gate}
             return vector
         if rational is not None:
-            vector = mean_token(rational, side.mask)
-        elif cues:
-            vector = cues(side.cues).mean(1)
+            vector = mean_token(rational, own.mask)
+        elif intuitive is not None:
+            vector = intuitive.mean(1)
         else:
-            vector = side.cues.new_zeros(len(side.cues), self.settings.dim)
+            vector = own.cues.new_zeros(len(own.cues), self.settings.dim)
         return torch.layer_norm(vector, vector.shape[1:])

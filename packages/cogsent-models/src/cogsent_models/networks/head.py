@@ -1,29 +1,39 @@
 """What every model in the registry is: a head on the cues and the encoders' tokens."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 import torch
-from affect_cues import IMAGE_GROUPS, TEXT_GROUPS
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.streams.stream import POST, STREAMS
 
-SideName = Literal["text", "image"]
-SIDES: tuple[SideName, ...] = ("text", "image")
 Labelled = Iterable[tuple[Batch, Tensor]]
 """Scaled batches, each with its posts' (B,) class numbers. They can be read once."""
 
 
 @dataclass(frozen=True)
-class Shapes:
-    """What a head reads and gives."""
+class Shape:
+    """Of a stream's tokens. A sequence of any length has the length None."""
 
-    text_width: int
-    image_width: int
+    length: int | None
+    width: int
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """What a head reads and gives. `shapes.text_width` is short for `streams["text"].width`."""
+
+    streams: Mapping[str, Shape]
     classes: tuple[str, ...]
+
+    def __getattr__(self, name: str) -> int:
+        if not name.endswith("_width") or (stream := name[:-6]) not in self.streams:
+            raise AttributeError(name)
+        return self.streams[stream].width
 
 
 @dataclass(frozen=True)
@@ -45,35 +55,45 @@ class Settings:
 
 
 class Head(nn.Module):
-    """A scaled batch -> (B, classes) logits. A missing side has zeros and an empty mask.
+    """A scaled batch -> (B, classes) logits. A missing stream has zeros and an empty mask.
 
     Attributes:
         settings_class: A frozen dataclass whose fields have defaults and fit into JSON.
-        judges_sides: Whether the logits are (B, 3, classes), for the post, the text alone and
-            the picture alone.
-        encoders: Its source's encoder for a side. A recipe that tunes encoders uses these.
+        streams: The streams that it reads.
+        judges_sides: Whether it gives logits by name, for "post" and for each stream alone.
+        probed: Whether logistic regressions stand beside such a head, and are blended with it.
+        encoders: Its source's encoder for a stream. A recipe that tunes encoders uses these.
         own_encoders: Whether it uses them under every recipe, and without our text adapter.
-        tunes: The encoders that train with it, under a recipe that tunes any.
+        tunes: The encoders that train with it, under a recipe that tunes any. None is all.
         cue_groups: The groups of cues that it may read, which explanations weigh.
         standardised: Whether its cues and frozen tokens are standardised.
     """
 
     settings_class: ClassVar[type] = Settings
+    streams: ClassVar[tuple[str, ...]] = ("text", "image")
     judges_sides: ClassVar[bool] = False
-    encoders: ClassVar[dict[SideName, str]] = {}
+    probed: bool = False
+    encoders: ClassVar[dict[str, str]] = {}
     own_encoders: ClassVar[bool] = False
-    tunes: ClassVar[tuple[SideName, ...]] = SIDES
-    cue_groups: tuple[str, ...] = (*TEXT_GROUPS, *IMAGE_GROUPS)
+    tunes: ClassVar[tuple[str, ...] | None] = None
+    cue_groups: tuple[str, ...]
     standardised: ClassVar[bool] = True
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__()
         self.settings = settings
+        every = tuple(group for name in shapes.streams for group in STREAMS[name].groups)
+        self.cue_groups = getattr(self, "cue_groups", every)
 
     @classmethod
-    def reads(cls, settings: Any) -> tuple[SideName, ...]:
-        """The sides that it needs. The other is never computed."""
-        return tuple(cls.encoders) if cls.own_encoders else SIDES
+    def reads(cls, settings: Any) -> tuple[str, ...]:
+        """The streams that it needs. No other is downloaded, loaded or computed."""
+        return tuple(cls.encoders) if cls.own_encoders else cls.streams
+
+    @classmethod
+    def encodes(cls, settings: Any) -> tuple[str, ...]:
+        """Those of which it reads the tokens, and not only the cues."""
+        return cls.reads(settings)
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
         """Fit whatever takes no gradient, once, before the loop trains the rest.
@@ -81,21 +101,27 @@ class Head(nn.Module):
         The training posts come in random order.
         """
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
-        """(B,) for (B, 3, classes) targets, which may be soft, and are zero for a missing side."""
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
+        """(B,) for targets by name, which may be soft, and are zero for a missing stream."""
         return cross_entropy(self(batch), targets)
+
+    def extras(self, batch: Batch, probabilities: Scores) -> Mapping[str, Sequence[Any]]:
+        """More columns for the results, such as a reasoning trace: a text or a number per post."""
+        return {}
 
     def trace(self, batch: Batch) -> dict[str, Tensor]:
         """Inner values to study, each with a row per post."""
         return {}
 
 
-def cross_entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    """(B,): the post's, plus the sides' if the logits have them."""
-    logs = logits.float().log_softmax(-1)
-    if logs.ndim == 2:
-        return -(targets[:, 0] * logs).sum(1)
-    return -(targets * logs).sum((1, 2))
+def named(logits: Tensor | Scores) -> Scores:
+    return {POST: logits} if isinstance(logits, Tensor) else logits
+
+
+def cross_entropy(logits: Tensor | Scores, targets: Scores) -> Tensor:
+    """(B,): the post's loss, plus that of each stream that the logits name."""
+    losses = [targets[name] * own.float().log_softmax(1) for name, own in named(logits).items()]
+    return -torch.stack(losses).sum((0, 2))
 
 
 def class_counts(batches: Labelled, classes: int) -> Tensor:

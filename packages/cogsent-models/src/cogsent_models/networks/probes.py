@@ -1,33 +1,38 @@
 """Logistic regressions beside the network, on the cues and the encoders' pooled features.
 
-The post's is linear. The text's and the picture's read a radial basis kernel.
+The post's is linear. Each stream's reads a radial basis kernel.
 """
+
+from collections.abc import Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
-from cogsent_models.features import IMAGE_COLUMNS, TEXT_COLUMNS
-from cogsent_models.networks.head import Shapes, mean_token
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import Shape, mean_token
+from cogsent_models.streams.stream import POST, STREAMS
 
 CENTRES = 1024
 # The cues are few and dense in meaning, so they are penalised less than an encoder's features.
-TEXT_CUE_WEIGHT, IMAGE_CUE_WEIGHT, REGION_WEIGHT = 3.0, 2.0, 0.7
+SEQUENCE_CUE_WEIGHT, CUE_WEIGHT, REGION_WEIGHT = 3.0, 2.0, 0.7
 
 
-def pooled(batch: Batch) -> tuple[Tensor, Tensor]:
-    """A scaled batch -> the (B, features) of its texts and those of its pictures."""
-    text, image = batch
-    absent = (~batch.present).float()
-    regions = mean_token(image.tokens[:, 1:], image.mask[:, 1:])
-    of_text = [mean_token(text.tokens, text.mask), TEXT_CUE_WEIGHT * text.cues, absent[:, :1]]
-    of_image = [REGION_WEIGHT * regions, IMAGE_CUE_WEIGHT * image.cues, absent[:, 1:]]
-    return torch.cat(of_text, dim=1), torch.cat([image.tokens[:, 0], *of_image], dim=1)
+def pooled(batch: Batch) -> dict[str, Tensor]:
+    """A scaled batch -> the (B, features) of each stream."""
+    features = {}
+    for name, (cues, tokens, mask) in batch.items():
+        if STREAMS[name].sequential:
+            parts = [mean_token(tokens, mask), SEQUENCE_CUE_WEIGHT * cues]
+        else:
+            regions = mean_token(tokens[:, 1:], mask[:, 1:])
+            parts = [tokens[:, 0], REGION_WEIGHT * regions, CUE_WEIGHT * cues]
+        features[name] = torch.cat([*parts, (~mask[:, :1]).float()], dim=1)
+    return features
 
 
-def pooled_widths(shapes: Shapes) -> tuple[int, int]:
-    text = shapes.text_width + len(TEXT_COLUMNS) + 1
-    return text, 2 * shapes.image_width + len(IMAGE_COLUMNS) + 1
+def pooled_width(name: str, shape: Shape) -> int:
+    return shape.width * (2 if shape.length else 1) + len(STREAMS[name].cue_names()) + 1
 
 
 class KernelProbe(nn.Module):
@@ -51,16 +56,17 @@ class KernelProbe(nn.Module):
 
 
 class Probes(nn.Module):
-    """Pooled features -> (B, 3, classes): logits for the post, the text and the picture."""
+    """Pooled features -> logits for the post and for each stream."""
 
-    def __init__(self, text_features: int, image_features: int, centres: int, classes: int) -> None:
+    def __init__(self, widths: Mapping[str, int], centres: int, classes: int) -> None:
         super().__init__()
-        self.post = nn.Linear(text_features + image_features, classes)
-        self.text = KernelProbe(text_features, centres, classes)
-        self.image = KernelProbe(image_features, centres, classes)
+        self.post = nn.Linear(sum(widths.values()), classes)
+        self.streams: Any = nn.ModuleDict(
+            {name: KernelProbe(width, centres, classes) for name, width in widths.items()}
+        )
         for weight in self.requires_grad_(False).parameters():
             weight.zero_()
 
-    def forward(self, text: Tensor, image: Tensor) -> Tensor:
-        post = self.post(torch.cat([text, image], dim=1))
-        return torch.stack([post, self.text(text), self.image(image)], dim=1)
+    def forward(self, features: Mapping[str, Tensor]) -> Scores:
+        own = {name: probe(features[name]) for name, probe in self.streams.items()}
+        return {POST: self.post(torch.cat([*features.values()], dim=1)), **own}

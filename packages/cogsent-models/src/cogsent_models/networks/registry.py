@@ -1,56 +1,40 @@
-"""The models by name: ours, and those of other installed packages."""
+"""The models by name, and their settings."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import fields
-from importlib.metadata import entry_points
-from typing import Any, TypeVar
+from typing import Any
 
 from affect_cues import InputError
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 
 from cogsent_models.networks.head import Head
+from cogsent_models.recipes import Recipe, find_recipe
+from cogsent_models.registry import Registry
 
-GROUP = "cogsent.models"
-"""The group of entry points. Each has a model's name, and names the module that registers it."""
-
-HeadClass = TypeVar("HeadClass", bound=type[Head])
-
-_heads: dict[str, type[Head]] = {}
+MODELS = Registry[type[Head]]("model")
 
 
-def register_model(name: str) -> Callable[[HeadClass], HeadClass]:
+def register_model(name: str) -> Callable[[Any], Any]:
     """A decorator that makes a subclass of `Head` trainable and loadable under `name`."""
-
-    def register(head: HeadClass) -> HeadClass:
-        taken = _heads.get(name, head)
-        # A notebook's cell that runs again defines its class again.
-        if (taken.__module__, taken.__qualname__) != (head.__module__, head.__qualname__):
-            raise ValueError(f"{taken.__module__} has registered {name!r}. Choose another name.")
-        _heads[name] = head
-        return head
-
-    return register
+    return MODELS.register(name)
 
 
 def model_names() -> list[str]:
     """Every name that `train` takes as its `model`."""
-    return sorted({*_heads, *entry_points(group=GROUP).names})
+    return MODELS.names()
 
 
 def model_class(name: str) -> type[Head]:
     """The class registered as `name`. Of other packages, only one that offers it is imported."""
-    if name not in _heads:
-        for point in entry_points(group=GROUP, name=name):
-            try:
-                point.load()
-            except ImportError as error:
-                raise InputError(f"The model {name!r} cannot be imported: {error}.") from error
-    if name not in _heads:
-        raise InputError(
-            f"No model is registered as {name!r}. Install the package that has it, or choose one "
-            f"of {', '.join(model_names())}."
-        )
-    return _heads[name]
+    return MODELS[name]
+
+
+def model_settings(
+    model: str, recipe: str | Recipe = "default", settings: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """All the settings that `train` would give the model, as JSON has them."""
+    return to_jsonable_python(checked_settings(model, settings or {}, find_recipe(recipe).settings))
 
 
 def checked_settings(name: str, given: Mapping[str, Any], usual: Mapping[str, Any] = {}) -> Any:

@@ -5,26 +5,28 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Modality
+from cogsent_models.networks.batches import Modality
+from cogsent_models.networks.head import Shape
 
 CUE_LIMIT = 4.0
 """Counts have long tails. A thousand exclamation marks count as this many deviations."""
 
 
 class Scaler(nn.Module):
-    """Scales one modality. It does nothing until it is fitted, and keeps what is missing zero."""
+    """Scales one stream. It does nothing until it is fitted, and keeps what is missing zero."""
 
     cue_moments: Tensor
     token_moments: Tensor
 
-    def __init__(self, cues: int, token_shape: tuple[int, ...]) -> None:
+    def __init__(self, cues: int, tokens: Shape) -> None:
         super().__init__()
+        token_shape = (tokens.length, tokens.width) if tokens.length else (tokens.width,)
         for name, shape in (("cue_moments", (cues,)), ("token_moments", token_shape)):
             self.register_buffer(name, torch.stack([torch.zeros(shape), torch.ones(shape)]))
 
     def forward(self, side: Modality) -> Modality:
         cues = (side.cues - self.cue_moments[0]) * self.cue_moments[1]
-        cues = cues.clamp(-CUE_LIMIT, CUE_LIMIT) * side.mask.any(1, keepdim=True)
+        cues = cues.clamp(-CUE_LIMIT, CUE_LIMIT) * side.present[:, None]
         tokens = (side.tokens.float() - self.token_moments[0]) * self.token_moments[1]
         return Modality(cues, tokens * side.mask[..., None], side.mask.expand(tokens.shape[:2]))
 
@@ -32,7 +34,7 @@ class Scaler(nn.Module):
         """Fit the cues, and the tokens too if their encoder is frozen."""
         cue_sums, token_sums = _Sums(), _Sums()
         for side in batches:
-            present = side.mask.any(1)
+            present = side.present
             cue_sums.add(side.cues[present])
             if tokens and present.any():
                 by_position = self.token_moments.ndim == 3

@@ -3,20 +3,20 @@
 import torch
 from torch import Tensor
 
-from cogsent_models.batches import Batch, Modality
+from cogsent_models.networks.batches import Batch, Modality, Scores
 
 TOKEN_NOISE, CUE_NOISE = 1.0, 0.5
 """In standard deviations."""
 
 
-def augment(batch: Batch, targets: Tensor) -> tuple[Batch, Tensor]:
+def augment(batch: Batch, targets: Scores) -> tuple[Batch, Scores]:
     """Mix each post of a scaled batch with another, its targets too, and add noise.
 
-    All tokens of a side get the same noise, as pooling would average separate draws away.
+    All tokens of a stream get the same noise, as pooling would average separate draws away.
     """
-    partner = torch.randperm(len(targets), device=targets.device)
-    alike = (batch.present == batch.present[partner]).all(1)
-    share = torch.rand(len(targets), device=targets.device) * alike
+    present = batch.present
+    partner = torch.randperm(len(present), device=present.device)
+    share = torch.rand(len(present), device=present.device) * (present == present[partner]).all(1)
 
     def mix(values: Tensor) -> Tensor:
         return values.lerp(values[partner], share.view(-1, *[1] * (values.ndim - 1)))
@@ -26,4 +26,5 @@ def augment(batch: Batch, targets: Tensor) -> tuple[Batch, Tensor]:
         tokens = mix(side.tokens) + TOKEN_NOISE * torch.randn_like(side.tokens[:, :1])
         return Modality(cues, tokens * side.mask[..., None], side.mask)
 
-    return Batch(vary(batch.text), vary(batch.image)), mix(targets)
+    varied = Batch({name: vary(own) for name, own in batch.items()})
+    return varied, {name: mix(own) for name, own in targets.items()}

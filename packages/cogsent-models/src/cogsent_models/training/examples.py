@@ -3,17 +3,17 @@
 import logging
 from collections import Counter
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 import torch
-from affect_cues import FEW_KNOWN_WORDS, InputError
+from affect_cues import InputError
 
-from cogsent_models.batches import Batch
-from cogsent_models.cache import digest
-from cogsent_models.networks.head import SIDES, SideName
+from cogsent_models.arrays import digest
+from cogsent_models.networks.batches import Batch
+from cogsent_models.notes import Kind
 from cogsent_models.posts import LabelledPosts
+from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.training.split import duplicate_groups, hold_out
 from cogsent_models.training.spool import Spool
 
@@ -43,15 +43,14 @@ class Examples:
     """Training and validation posts, numbered together.
 
     Attributes:
-        truth: (posts, 3). The class of the post, its text and its picture. A side with no label
-            of its own has the post's, and a missing side has -1.
+        truth: The classes of the posts and of each stream. A stream with no label of its own has
+            the post's, and a missing one has -1.
         train: The numbers of the training posts.
         valid: The numbers of the validation posts.
     """
 
-    texts: Spool
-    pictures: Spool
-    truth: torch.Tensor
+    spools: dict[str, Spool]
+    truth: dict[str, torch.Tensor]
     train: np.ndarray
     valid: np.ndarray
 
@@ -59,26 +58,29 @@ class Examples:
     def split(
         cls,
         posts: LabelledPosts,
-        labels: np.ndarray,
-        texts: Spool,
-        pictures: Spool,
+        labels: dict[str, np.ndarray],
+        spools: dict[str, Spool],
         n_valid: int,
         seed: int,
     ) -> "Examples":
         """The last `n_valid` posts are for validation. If that is 0, some are held out."""
-        present = np.array([texts.lengths, pictures.lengths]).T > 0
-        # A side that no training post has cannot be learned, so it is not validated on either.
-        present &= present[: len(posts) - n_valid].any(0)
-        if set(pictures.statuses) - {"ok", "no picture"} and not present[:, 1].any():
-            log.warning("No training post has a readable picture, so the model will read none.")
-        usable = (labels[:, 0] >= 0) & present.any(1)
-        posts.warn_of([*texts.statuses, *pictures.statuses])
+        truth = {POST: labels[POST]}
+        for name, spool in spools.items():
+            present = np.array(spool.lengths) > 0
+            # A stream that no training post has cannot be learned, so it is not validated either.
+            present &= present[: len(posts) - n_valid].any()
+            if not present.any() and any(note.kind is Kind.UNREADABLE for note in spool.notes):
+                noun = STREAMS[name].noun()
+                log.warning(f"No training post has a readable {noun}, so the model will read none.")
+            own = np.where(labels[name] >= 0, labels[name], labels[POST])
+            truth[name] = np.where(present, own, -1)
+        usable = (truth[POST] >= 0) & np.any([truth[name] >= 0 for name in spools], axis=0)
+        posts.warn_of(note.words for spool in spools.values() for note in spool.notes)
         posts.warn_left_out(usable)
-        truth = np.where(labels >= 0, labels, labels[:, :1])
-        truth[:, 1:][~present] = -1
 
         numbers = np.flatnonzero(usable)
-        keys = pd.DataFrame({"text": texts.keys, "picture": pictures.keys}).iloc[numbers]
+        keys = pd.DataFrame({name: spool.keys for name, spool in spools.items()}).iloc[numbers]
+        keys = keys.where((keys != "").any(axis=1), keys.index.to_series().astype(str), axis=0)
         if (repeats := keys.duplicated()).any():
             log.warning(
                 f"Repeats of an earlier post: {repeats.sum():,}, the first in row "
@@ -92,21 +94,24 @@ class Examples:
                     f"validation figures and make the model too sure."
                 )
         else:
-            groups = duplicate_groups(keys["text"].tolist(), keys["picture"].tolist())
-            held = hold_out(truth[numbers, 0], groups, 0.1 if len(numbers) > 2000 else 0.15, seed)
+            groups = duplicate_groups(*(keys[name].tolist() for name in keys))
+            held = hold_out(
+                truth[POST][numbers], groups, 0.1 if len(numbers) > 2000 else 0.15, seed
+            )
         if held.all() or not held.any():
             raise InputError(
-                "There are too few different posts, each with a label and a text or a picture, "
+                "There are too few different posts, each with a label and something to read, "
                 "for both training and validation. Some class needs two. Is --label-column right?"
             )
-        return cls(texts, pictures, torch.from_numpy(truth), numbers[~held], numbers[held])
+        tensors = {name: torch.from_numpy(own) for name, own in truth.items()}
+        return cls(spools, tensors, numbers[~held], numbers[held])
 
     def check_classes(self, classes: list[str]) -> None:
         """Warn of rare classes, and raise if the usable training posts leave nothing to learn."""
-        counts = self.truth[self.train, 0].bincount(minlength=len(classes)).tolist()
+        counts = self.truth[POST][self.train].bincount(minlength=len(classes)).tolist()
         if np.count_nonzero(counts) < 2:
             raise InputError(
-                f"Only the class {classes[np.argmax(counts)]!r} has posts with a text or a picture."
+                f"Only the class {classes[np.argmax(counts)]!r} has posts with anything to read."
             )
         for name, count in zip(classes, counts, strict=True):
             if count < RARE:
@@ -114,16 +119,22 @@ class Examples:
                     f"The class {name!r} has too few training posts to learn well: {count}."
                 )
 
-    def sides(self) -> tuple[SideName, ...]:
-        """The sides that any training post has."""
-        return tuple(compress(SIDES, (self.truth[self.train, 1:] >= 0).any(0)))
+    def streams(self) -> list[str]:
+        """Those that any training post has."""
+        return [name for name in self.spools if (self.truth[name][self.train] >= 0).any()]
+
+    def truth_of(self, numbers: np.ndarray) -> dict[str, torch.Tensor]:
+        return {name: own[numbers] for name, own in self.truth.items()}
 
     def are_english(self) -> bool:
-        foreign = sum(FEW_KNOWN_WORDS in status for status in self.texts.statuses)
-        return foreign < sum(map(bool, self.texts.lengths)) / 4
+        if (texts := self.spools.get("text")) is None:
+            return False
+        foreign = sum(note.kind is Kind.FOREIGN for note in texts.notes)
+        return foreign < np.count_nonzero(texts.lengths) / 4
 
     def key(self) -> str:
-        return digest(self.truth.numpy(), self.train, self.texts.keys, self.pictures.keys)
+        truth = (own.numpy() for own in self.truth.values())
+        return digest(*truth, self.train, [spool.digest for spool in self.spools.values()])
 
     def batch(self, numbers: np.ndarray) -> Batch:
-        return Batch(self.texts.batch(numbers), self.pictures.batch(numbers))
+        return Batch({name: spool.batch(numbers) for name, spool in self.spools.items()})

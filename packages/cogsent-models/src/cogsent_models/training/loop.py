@@ -15,9 +15,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from cogsent_models.cache import cache_folder, using_cache
 from cogsent_models.hardware import best_device, encoder_dtype
-from cogsent_models.training.schedule import Schedule
+from cogsent_models.recipes import Schedule
+from cogsent_models.streams.cache import checkpoint, using_cache
 
 
 def make_accelerator() -> Accelerator:
@@ -66,9 +66,9 @@ def fit(
         weights.values(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
     )
     state = _State(weights | buffers, adamw)
-    checkpoint = cache_folder() / "checkpoints" / f"{resume_key}.safetensors"
-    if resume_key and checkpoint.exists():
-        state.load(checkpoint)
+    file = checkpoint(str(resume_key))
+    if resume_key and file.exists():
+        state.load(file)
     wrapped, optimizer = accelerator.prepare(network, adamw)
     steps, epochs = schedule.steps(size), schedule.epochs_for(size)
     bar = tqdm(
@@ -113,12 +113,12 @@ def fit(
             if score:
                 bar.set_postfix(validation=f"{state.scores[-1]:.3f}")
             if resume_key and accelerator.is_main_process:
-                state.save(checkpoint)
+                state.save(file)
     accelerator.unwrap_model(wrapped, keep_fp32_wrapper=False)
     network.load_state_dict(state.best, strict=False)
     network.eval()
     accelerator.wait_for_everyone()
-    checkpoint.unlink(missing_ok=True)
+    file.unlink(missing_ok=True)
 
 
 def _batches(

@@ -10,16 +10,19 @@ from scipy.sparse.csgraph import connected_components
 LARGEST_GROUP = 0.1
 
 
-def duplicate_groups(texts: Sequence[Hashable], pictures: Sequence[Hashable]) -> np.ndarray:
+def duplicate_groups(
+    texts: Sequence[Hashable], pictures: Sequence[Hashable] = (), *others: Sequence[Hashable]
+) -> np.ndarray:
     """A group number per post. Posts with an equal text or an equal picture share one.
 
     The arguments hold a key for each post's content, and "" for none. If that links more than a
-    tenth of all posts, as a stock picture or a template does, only posts equal in both are joined.
+    tenth of all posts, as a stock picture or a template does, only posts equal in all are joined.
     """
-    size = len(texts)
+    size, columns = len(texts), [keys for keys in (texts, pictures, *others) if len(keys)]
+    first: dict[Hashable, int] = {}
     links = [
-        (post, first.setdefault(key, post))
-        for keys, first in ((texts, dict[Hashable, int]()), (pictures, dict[Hashable, int]()))
+        (post, first.setdefault((column, key), post))
+        for column, keys in enumerate(columns)
         for post, key in enumerate(keys)
         if key
     ]
@@ -27,7 +30,7 @@ def duplicate_groups(texts: Sequence[Hashable], pictures: Sequence[Hashable]) ->
     graph = coo_array((np.ones(len(links)), tuple(ends)), shape=(size, size))
     _, groups = connected_components(graph, directed=False)
     if np.bincount(groups).max() > max(LARGEST_GROUP * size, 2):
-        return pd.factorize(pd.Series(zip(texts, pictures, strict=True)))[0]
+        return pd.factorize(pd.Series(zip(*columns, strict=True)))[0]
     return groups
 
 

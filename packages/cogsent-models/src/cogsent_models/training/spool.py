@@ -1,40 +1,44 @@
 """Training features in a temporary file, so that memory does not grow with the posts."""
 
+import hashlib
 import tempfile
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
 
 import numpy as np
 
-from cogsent_models.batches import Modality, Side, collate
-from cogsent_models.cache import cache_folder
+from cogsent_models.arrays import chunks
+from cogsent_models.networks.batches import Modality
+from cogsent_models.notes import Note
+from cogsent_models.streams.cache import cache_folder, from_bytes, to_bytes
+from cogsent_models.streams.stream import Reading
 
 
 class Spool:
-    """One side of many posts. The file goes when the spool does."""
+    """One stream of many posts. The file goes when the spool does."""
 
-    def __init__(self, sides: Iterable[Side]) -> None:
+    def __init__(self, readings: Iterable[Reading]) -> None:
         self.file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
-        self.statuses: list[str] = []
+        self.notes: list[Note] = []
         self.lengths: list[int] = []
         self.keys: list[str] = []
-        sizes = []
-        for side in sides:
-            sizes.append(self.file.write(side.to_bytes()))
-            self.statuses.append(side.status)
-            self.lengths.append(len(side.tokens))
-            self.keys.append(side.key)
-        self.offsets = list(accumulate(sizes, initial=0))
+        self.offsets, hashed = [0], hashlib.sha256()
+        for reading in readings:
+            hashed.update(data := to_bytes(reading))
+            self.offsets.append(self.offsets[-1] + self.file.write(data))
+            self.notes += reading.notes
+            self.lengths.append(len(reading.tokens))
+            self.keys.append(reading.key)
+        self.digest = hashed.hexdigest()
 
     def __del__(self) -> None:
         self.file.close()
 
-    def __getitem__(self, number: int) -> Side:
+    def __getitem__(self, number: int) -> Reading:
         self.file.seek(self.offsets[number])
-        return Side.from_bytes(self.file.read(self.offsets[number + 1] - self.offsets[number]))
+        return from_bytes(self.file.read(self.offsets[number + 1] - self.offsets[number]))
 
-    def batch(self, numbers: np.ndarray) -> Modality:
-        return collate([self[number] for number in numbers])
+    def batch(self, numbers: Iterable[int]) -> Modality:
+        return Modality.of([self[number] for number in numbers])
 
-    def batches(self, numbers: np.ndarray, size: int = 16) -> Iterator[Modality]:
-        return (self.batch(numbers[n : n + size]) for n in range(0, len(numbers), size))
+    def batches(self, numbers: np.ndarray) -> Iterator[Modality]:
+        return map(self.batch, chunks(numbers, 16))

@@ -1,7 +1,7 @@
 """What training starts from: a recipe's encoders, the user's, or a saved model."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +9,15 @@ from affect_cues import InputError, Sources, cue_set
 from safetensors.torch import load_file
 from torch import Tensor
 
-from cogsent_models import folder
-from cogsent_models.cache import digest
-from cogsent_models.encoders.checkpoint import Checkpoint
-from cogsent_models.encoders.image import ImageConfig
-from cogsent_models.encoders.text import TextConfig
-from cogsent_models.folder import Place
-from cogsent_models.networks.head import SideName
+from cogsent_models.arrays import digest
+from cogsent_models.model import folder
+from cogsent_models.model.folder import Place
+from cogsent_models.model.upgrade import Weights
+from cogsent_models.networks.head import Head
+from cogsent_models.networks.network import Network, NetworkConfig
 from cogsent_models.networks.registry import checked_settings, model_class
-from cogsent_models.recipes import DEFAULT, Recipe, find_recipe
+from cogsent_models.recipes import Recipe, find_recipe
+from cogsent_models.streams.stream import STREAMS, StreamConfig
 
 ADAPTERS = Path(__file__).parents[1] / "pretrained" / "adapters"
 """Low-rank updates tuned on other texts, each named by the digest of its encoder's weights."""
@@ -28,52 +28,82 @@ class Start:
     model: str
     settings: Any
     recipe: Recipe
-    text: TextConfig
-    image: ImageConfig
     sources: Sources
-    weights: dict[str, dict[str, Tensor]]
+    streams: dict[str, StreamConfig] = field(default_factory=dict)
+    weights: Weights = field(default_factory=dict)
     classes: tuple[str, ...] = ()
 
-    def reads(self) -> tuple[SideName, ...]:
-        return model_class(self.model).reads(self.settings)
+    @property
+    def head(self) -> type[Head]:
+        return model_class(self.model)
 
-    def tunes(self) -> list[SideName]:
-        """The sides whose encoder trains."""
-        tuned = model_class(self.model).tunes if self.recipe.tune_encoders else ()
-        return [side for side in self.reads() if side in tuned]
+    def reading(self, columns: Collection[str], encoders: Mapping[str, Place]) -> "Start":
+        """With the streams that the model reads from these columns. Those it lacks start anew."""
+        head, streams, weights = self.head, {}, dict(self.weights)
+        published = head.own_encoders or self.recipe.tune_encoders
+        for name in (n for n in head.reads(self.settings) if STREAMS[n].column in columns):
+            streams[name] = self.streams.get(name, StreamConfig())
+            if name in self.streams or name not in head.encodes(self.settings):
+                continue
+            asked = str(encoders.get(name) or (head.encoders.get(name, "") if published else ""))
+            streams[name] = STREAMS[name].configure(asked or None, self.recipe, published=published)
+            for own, checkpoint in streams[name].encoders.items():
+                adapter = ADAPTERS / f"{checkpoint.digest}.safetensors"
+                if adapter.exists() and not published:
+                    weights[own] = load_file(adapter)
+        return replace(self, streams=streams, weights=weights)
 
-    def inherited(self, classes: list[str], fresh: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """The head's weights that fit the `fresh` ones, less its classifiers for other classes."""
-        same = tuple(classes) == self.classes
+    def tunes(self, encoder: str) -> bool:
+        return self.recipe.tune_encoders and (self.head.tunes is None or encoder in self.head.tunes)
+
+    def inherited(self, config: NetworkConfig, classes: tuple[str, ...]) -> dict[str, Tensor]:
+        """The head's weights that fit, less those of other classes.
+
+        A weight belongs to the classes if one class more would change its shape.
+        """
+        if not (saved := self.weights.get("network")):
+            return {}
+        kinds = [classes] if classes == self.classes else [classes, (*classes, "one more")]
+        fresh = [Network(config, own).state_dict() for own in kinds]
         return {
             name: weight
-            for name, weight in self.weights["network"].items()
+            for name, weight in saved.items()
             if name.startswith("head.")
-            and weight.shape == fresh[name].shape
-            and (same or "classifier" not in name)
+            and all(name in own and own[name].shape == weight.shape for own in fresh)
         }
 
     def key(self) -> str:
         weights = (weight.numpy() for part in self.weights.values() for weight in part.values())
-        return digest(self.text, self.image, cue_set(self.sources), *weights)
+        return digest(self.recipe, self.streams, cue_set(self.sources), *weights)
 
 
-def find_start(
+def fresh_start(
+    model: str, settings: Mapping[str, Any], recipe: str | Recipe, sources: Sources
+) -> Start:
+    recipe = find_recipe(recipe)
+    # The model must find the user's files again from any working folder.
+    files = {
+        name: str(Path(value).resolve())
+        for name, value in vars(sources).items()
+        if value not in (None, "builtin", "deepface") and Path(value).exists()
+    }
+    checked = checked_settings(model, settings, recipe.settings)
+    return Start(model, checked, recipe, replace(sources, **files))
+
+
+def saved_start(
     start: Place,
+    encoders: Mapping[str, Place],
     model: str | None,
     settings: Mapping[str, Any],
     recipe: str | Recipe | None,
-    text_encoder: Place,
-    image_encoder: Place,
     sources: Sources | None,
 ) -> Start:
-    recipe = None if recipe is None else find_recipe(recipe)
-    if start is None:
-        model, recipe, sources = model or "cogsent", recipe or DEFAULT, sources or Sources()
-        return _fresh(model, settings, recipe, text_encoder, image_encoder, sources)
-    saved = folder.read(start, text_encoder, image_encoder)
+    """The last four, where they are given, must be the saved model's own."""
+    saved = folder.read(start, encoders)
     config, own, network = saved.config, saved.config.training.recipe, saved.config.network
-    if recipe and (recipe.name, recipe.settings) != (own.name, own.settings):
+    recipe = find_recipe(recipe or own)
+    if (recipe.name, recipe.settings) != (own.name, own.settings):
         raise InputError(f"{start} was trained by the recipe {own.name!r}. Keep to that one.")
     kept = checked_settings(network.model, network.settings)
     if model not in (None, network.model) or kept != checked_settings(
@@ -85,45 +115,5 @@ def find_start(
     if sources not in (None, config.sources):
         raise InputError(f"{start} was trained on other cue sources: {config.sources}.")
     return Start(
-        network.model,
-        kept,
-        recipe or own,
-        config.text,
-        config.image,
-        config.sources,
-        saved.weights,
-        config.classes,
-    )
-
-
-def _fresh(
-    model: str,
-    settings: Mapping[str, Any],
-    recipe: Recipe,
-    text_encoder: Place,
-    image_encoder: Place,
-    sources: Sources,
-) -> Start:
-    head, checked = model_class(model), checked_settings(model, settings, recipe.settings)
-    own = head.encoders if head.own_encoders or recipe.tune_encoders else {}
-    text = Checkpoint(str(text_encoder or own.get("text", recipe.text_encoder))).pinned()
-    image = Checkpoint(str(image_encoder or own.get("image", recipe.image_encoder))).pinned()
-    weights: dict[str, dict[str, Tensor]] = {part: {} for part in folder.PARTS}
-    adapter = ADAPTERS / f"{text.digest}.safetensors"
-    if adapter.exists() and not recipe.tune_encoders and not head.own_encoders:
-        weights["text"] = load_file(adapter)
-    # The model must find the user's files again from any working folder.
-    files = {
-        name: str(Path(value).resolve())
-        for name, value in vars(sources).items()
-        if value not in (None, "builtin", "deepface") and Path(value).exists()
-    }
-    return Start(
-        model,
-        checked,
-        recipe,
-        TextConfig(text, mix_layers=not (recipe.tune_encoders or head.own_encoders)),
-        ImageConfig.of(image, recipe.grid),
-        replace(sources, **files),
-        weights,
+        network.model, kept, recipe, config.sources, config.streams, saved.weights, config.classes
     )

@@ -1,141 +1,117 @@
 """Train a model from labelled posts, by a recipe."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from itertools import repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from affect_cues import InputError, Sources
 from pydantic_core import to_jsonable_python
 from tqdm import tqdm
 
-from cogsent_models.batches import Side
-from cogsent_models.cache import digest
-from cogsent_models.config import FORMAT, ModelConfig, TrainingRecord
-from cogsent_models.encoders.image import ImageEncoder
-from cogsent_models.encoders.text import TextEncoder
-from cogsent_models.features import Featurizer
-from cogsent_models.folder import Place, SavedModel
+from cogsent_models.arrays import digest
+from cogsent_models.encoders.state import State
 from cogsent_models.hardware import is_main_process
-from cogsent_models.metrics import measure
-from cogsent_models.model import Model
-from cogsent_models.networks.head import SIDES, SideName
+from cogsent_models.model.config import FORMAT, ModelConfig, TrainingRecord
+from cogsent_models.model.folder import Place, SavedModel
+from cogsent_models.networks.head import Shape
 from cogsent_models.networks.network import Network, NetworkConfig
 from cogsent_models.networks.probes import CENTRES
-from cogsent_models.posts import LabelledPosts, check_posts
-from cogsent_models.recipes import Recipe
+from cogsent_models.posts import LabelledPosts
+from cogsent_models.results.metrics import measure
+from cogsent_models.streams.featurizer import Featurizer
+from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.training.examples import Examples, classes_of
-from cogsent_models.training.fitting import Learner, fit_network
+from cogsent_models.training.fitting import Learner, encoded, fit_network
 from cogsent_models.training.loop import make_accelerator
 from cogsent_models.training.spool import Spool
-from cogsent_models.training.start import Start, find_start
+from cogsent_models.training.start import Start
 
 
-def train(
+def train_from(
+    start: Start,
+    encoders: Mapping[str, Place],
     posts: LabelledPosts,
-    valid: LabelledPosts | None = None,
-    *,
-    model: str | None = None,
-    settings: Mapping[str, Any] | None = None,
-    recipe: str | Recipe | None = None,
-    seed: int = 42,
-    epochs: int | None = None,
-    start: Place = None,
-    text_encoder: Place = None,
-    image_encoder: Place = None,
-    sources: Sources | None = None,
-    progress: bool = True,
-) -> Model:
-    """Train a model. After an interruption, the same call goes on from its last epoch.
+    valid: LabelledPosts,
+    seed: int,
+    progress: bool,
+) -> tuple[SavedModel, Featurizer | None]:
+    """The model, and its featurizer if that can go on to predict."""
+    classes, everything, reads = classes_of(posts), posts + valid, start.head.reads(start.settings)
+    parts = {"posts": posts, "validation posts": valid}
+    labels = {
+        name: np.hstack([own.class_numbers(classes, name, part) for part, own in parts.items()])
+        for name in (POST, *reads)
+    }
+    filled = [column for column, cells in posts.cells.items() if not all(map(_is_blank, cells))]
+    start, progress = start.reading(filled, encoders), progress and is_main_process()
+    featurizer = _featurizer(start)
+    tuned = {name: own for name, own in featurizer.encoders.items() if own.state is State.TUNED}
 
-    Args:
-        valid: The posts that pick the epoch and calibrate. The default is a part of `posts`.
-        model: One of `model_names()`. The default is "cogsent", or with `start` that model.
-        settings: That model's own settings, in place of the recipe's and its defaults.
-        recipe: "default", "paper" or a `Recipe`. With `start`, the default is that model's.
-        epochs: The most epochs, in place of the recipe's number.
-        start: A saved model to start from, or "shipped". Its classes may be other ones.
-        text_encoder: The hub id or folder of a transformers model, in place of the recipe's.
-        image_encoder: The same for pictures, where timm models work too.
-        sources: Where the cues come from. The choice is saved with the model.
-    """
-    valid = LabelledPosts(labels=[]) if valid is None else valid
-    check_posts(posts=posts, valid=valid)
-    classes, everything = classes_of(posts), posts + valid
-    labels = np.vstack(
-        [posts.class_numbers(classes), valid.class_numbers(classes, "validation posts")]
-    )
-    begin = find_start(start, model, settings or {}, recipe, text_encoder, image_encoder, sources)
-    recipe = begin.recipe
-    if epochs is not None:
-        if epochs < 1:
-            raise InputError(f"epochs must be 1 or more, not {epochs}.")
-        recipe = replace(recipe, schedule=replace(recipe.schedule, epochs=epochs, min_steps=0))
-    progress = progress and is_main_process()
+    def spool(name: str) -> Spool:
+        stream, size = STREAMS[name], len(everything)
+        if name not in start.streams:
+            return Spool(repeat(stream.missing()._replace(notes=()), size))
+        readings = featurizer.read(name, everything.cells[stream.column])
+        title = f"Reading {stream.noun()}s"
+        return Spool(tqdm(readings, title, size, unit="post", disable=not progress))
 
-    def spool(side: SideName, read: Callable[[list[Any]], Iterator[Side]], cells: list) -> Spool:
-        if side not in begin.reads():
-            return Spool(repeat(next(read([None]))._replace(status="ok"), len(cells)))
-        title = "Reading texts" if side == "text" else "Reading pictures"
-        return Spool(tqdm(read(cells), title, len(cells), unit="post", disable=not progress))
-
-    featurizer = _featurizer(begin)
-    texts = spool("text", featurizer.texts, everything.texts)
-    pictures = spool("image", featurizer.pictures, everything.images)
-    examples = Examples.split(everything, labels, texts, pictures, len(valid), seed)
+    examples = Examples.split(everything, labels, {n: spool(n) for n in reads}, len(valid), seed)
     examples.check_classes(classes)
-
-    shape = NetworkConfig(
-        begin.model,
-        to_jsonable_python(begin.settings),
-        featurizer.text_width,
-        featurizer.image_shape,
-        min(CENTRES, len(examples.train)),
-    )
+    shapes = {name: _shape(name, own, tuned.get(name)) for name, own in examples.spools.items()}
+    centres = min(CENTRES, len(examples.train))
+    layout = NetworkConfig(start.model, to_jsonable_python(start.settings), shapes, centres)
+    inherited = start.inherited(layout, tuple(classes))
     torch.manual_seed(seed)
-    network = Network(shape, tuple(classes))
-    tuned = {side: getattr(featurizer, side) for side in begin.tunes()}
-    network.load_state_dict(begin.inherited(classes, network.state_dict()), strict=False)
+    network = Network(layout, tuple(classes))
+    network.load_state_dict(inherited, strict=False)
     probabilities = fit_network(
-        Learner(network, tuned, augmented=not recipe.tune_encoders),
+        Learner(network, tuned, augmented=not start.recipe.tune_encoders),
         examples,
-        recipe,
+        start.recipe,
         seed=seed,
-        resume_key=digest(seed, recipe, shape, begin.key(), examples.key(), everything.texts),
+        resume_key=digest(seed, layout, start.key(), examples.key()),
         progress=progress,
     )
 
-    weights = begin.weights | {"network": network.state_dict()}
-    for side, encoder in tuned.items():
-        weights[side] = encoder.trained_weights()
-    metrics = measure(labels[examples.valid, 0], probabilities, classes)
+    metrics = measure(labels[POST][examples.valid], probabilities, classes)
     config = ModelConfig(
         format=FORMAT,
         classes=tuple(classes),
-        reads=examples.sides(),
         english=examples.are_english(),
-        sources=begin.sources,
+        sources=start.sources,
         cue_set=featurizer.cue_set,
-        text=begin.text,
-        image=begin.image,
-        network=shape,
-        training=TrainingRecord(recipe, seed, len(examples.train), metrics),
+        streams={name: start.streams[name] for name in examples.streams()},
+        network=layout,
+        training=TrainingRecord(start.recipe, seed, len(examples.train), metrics),
     )
+    weights = start.weights | {name: own.trained_weights() for name, own in tuned.items()}
+    weights = {name: weights[name] for name in config.encoders if name in weights}
     split = pd.DataFrame({"row": everything.rows, "split": "unused"})
     split.loc[examples.train, "split"] = "train"
     split.loc[examples.valid, "split"] = "valid"
-    return Model(SavedModel(config, weights, split), None if tuned else featurizer)
+    saved = SavedModel(config, weights | {"network": network.state_dict()}, split)
+    return saved, None if tuned else featurizer
+
+
+def _is_blank(cell: Any) -> bool:
+    return pd.isna(cell) is True or (isinstance(cell, str) and not cell.strip())
 
 
 def _featurizer(start: Start) -> Featurizer:
-    text, image = TextEncoder(start.text), ImageEncoder(start.image)
-    device = make_accelerator().device
-    for side, encoder in zip(SIDES, (text, image), strict=True):
-        if side in start.tunes():
-            encoder.tune(start.weights[side])
+    featurizer, device = Featurizer(start.streams, start.sources), make_accelerator().device
+    for name, encoder in featurizer.encoders.items():
+        if start.tunes(name):
+            encoder.tune(start.weights.get(name, {}))
         else:
-            encoder.freeze(start.weights[side], device)
-    return Featurizer(text, image, start.sources)
+            encoder.freeze(start.weights.get(name, {}), device)
+    return featurizer
+
+
+@torch.no_grad()
+def _shape(name: str, spool: Spool, tuned: torch.nn.Module | None) -> Shape:
+    """As the first post that has the stream shows it."""
+    first = spool.batch([int(np.argmax(np.array(spool.lengths) > 0))])
+    _, length, width = (encoded(tuned, first) if tuned else first).tokens.shape
+    return Shape(None if STREAMS[name].sequential else length, width)

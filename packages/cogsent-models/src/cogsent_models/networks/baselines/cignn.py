@@ -9,8 +9,8 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cogsent_models.batches import Batch, Modality
 from cogsent_models.networks.baselines.fusion import Block, Fusion, Tokens, classifier
+from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.head import Labelled, Settings, Shapes, first_posts
 from cogsent_models.networks.registry import register_model
 
@@ -46,8 +46,9 @@ class CIGNN(Fusion):
         self.text_concepts.fit([batch.text for batch, _ in sample])
         self.image_concepts.fit([batch.image for batch, _ in sample])
         together, posts = torch.zeros_like(self.graph), 0
-        for (text, image), labels in chain(sample, rest):
-            found = torch.cat([self.text_concepts.found(text), self.image_concepts.found(image)], 1)
+        for batch, labels in chain(sample, rest):
+            both = self.text_concepts.found(batch.text), self.image_concepts.found(batch.image)
+            found = torch.cat(both, dim=1)
             together += found.T @ found
             posts += len(labels)
         self.graph.copy_(association_graph(together, posts))

@@ -5,7 +5,6 @@ from typing import ClassVar
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.contrast import (
     ContrastSettings,
     label_contrast,
@@ -21,8 +20,10 @@ from cogsent_models.networks.baselines.fusion import (
     token_softmax,
     transformer,
 )
-from cogsent_models.networks.head import Shapes, SideName, cross_entropy
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import Shapes, cross_entropy
 from cogsent_models.networks.registry import register_model
+from cogsent_models.streams.stream import POST
 
 HIDDEN_SHARE = 0.3
 """Of a post's tokens, in its second view."""
@@ -31,7 +32,7 @@ HIDDEN_SHARE = 0.3
 @register_model("clmlf")
 class CLMLF(Fusion):
     settings_class = ContrastSettings
-    encoders: ClassVar[dict[SideName, str]] = {"text": BERT, "image": "microsoft/resnet-50"}
+    encoders: ClassVar[dict[str, str]] = {"text": BERT, "image": "microsoft/resnet-50"}
     tunes = ("text",)
 
     def __init__(self, settings: ContrastSettings, shapes: Shapes) -> None:
@@ -45,13 +46,13 @@ class CLMLF(Fusion):
     def forward(self, batch: Batch) -> Tensor:
         return self.classifier(self._fuse(self._tokens(batch)))
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
         tokens, temperature = self._tokens(batch), self.settings.temperature
         fused = self._fuse(tokens)
         with torch.no_grad():
             shown = tokens.mask & (torch.rand_like(tokens.values[..., 0]) >= HIDDEN_SHARE)
             view = self._fuse(Tokens(tokens.values, shown))
-        contrast = label_contrast(fused, targets[:, 0], temperature)
+        contrast = label_contrast(fused, targets[POST], temperature)
         contrast = contrast + pair_contrast(fused, view, shown.any(1), temperature)
         return cross_entropy(self.classifier(fused), targets) + self.settings.contrast * contrast
 

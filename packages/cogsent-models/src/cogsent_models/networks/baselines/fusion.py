@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
+from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.head import Head, Settings, Shapes, mean_token
 
 BERT = "google-bert/bert-base-uncased"
@@ -36,7 +36,7 @@ class Fusion(Head):
 
     def project(self, batch: Batch) -> tuple[Tokens, Tokens]:
         """The texts and the pictures, zero at padding."""
-        text, image = batch
+        text, image = batch.text, batch.image
         return (
             Tokens(self.text_tokens(text.tokens) * text.mask[..., None], text.mask),
             Tokens(self.image_tokens(image.tokens) * image.mask[..., None], image.mask),

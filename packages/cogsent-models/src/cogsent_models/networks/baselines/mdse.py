@@ -2,8 +2,8 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.contrast import ContrastSettings, label_contrast
 from cogsent_models.networks.baselines.fusion import (
     Block,
@@ -12,8 +12,10 @@ from cogsent_models.networks.baselines.fusion import (
     classifier,
     token_softmax,
 )
+from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.head import Shapes, cross_entropy, mean_token
 from cogsent_models.networks.registry import register_model
+from cogsent_models.streams.stream import POST
 
 
 @register_model("mdse")
@@ -29,10 +31,11 @@ class MDSE(Fusion):
     def forward(self, batch: Batch) -> Tensor:
         return self.classifier(self._features(batch).flatten(1))
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
         """Shared and private features lie in one pool, so a class attracts across modalities."""
         features = self._features(batch)
-        labels = targets[:, :1] * batch.judged[..., None]
+        there = F.pad(batch.present, (1, 0), value=True)
+        labels = targets[POST][:, None] * there[..., None]
         contrast = label_contrast(
             features.flatten(0, 1), labels.flatten(0, 1), self.settings.temperature
         )

@@ -2,11 +2,12 @@
 
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.contrast import ContrastSettings, label_contrast
 from cogsent_models.networks.baselines.fusion import Fusion, Tokens, classifier, joined, transformer
+from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.head import Shapes, cross_entropy
 from cogsent_models.networks.registry import register_model
+from cogsent_models.streams.stream import POST
 
 
 @register_model("mlfc")
@@ -23,9 +24,9 @@ class MLFC(Fusion):
     def forward(self, batch: Batch) -> Tensor:
         return self.classifier(self._fuse(batch))
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
         fused = self._fuse(batch)
-        contrast = label_contrast(fused, targets[:, 0], self.settings.temperature)
+        contrast = label_contrast(fused, targets[POST], self.settings.temperature)
         return cross_entropy(self.classifier(fused), targets) + self.settings.contrast * contrast
 
     def _fuse(self, batch: Batch) -> Tensor:

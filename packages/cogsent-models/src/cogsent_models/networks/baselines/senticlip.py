@@ -5,17 +5,17 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.contrast import ContrastSettings, pair_contrast
 from cogsent_models.networks.baselines.fusion import Block, Fusion, Tokens, classifier, joined
-from cogsent_models.networks.head import Shapes, SideName, cross_entropy
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import Shapes, cross_entropy
 from cogsent_models.networks.registry import register_model
 
 
 @register_model("senticlip")
 class SentiCLIP(Fusion):
     settings_class = ContrastSettings
-    encoders: ClassVar[dict[SideName, str]] = {"image": "google/siglip-base-patch16-224"}
+    encoders: ClassVar[dict[str, str]] = {"image": "google/siglip-base-patch16-224"}
 
     def __init__(self, settings: ContrastSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
@@ -25,7 +25,7 @@ class SentiCLIP(Fusion):
     def forward(self, batch: Batch) -> Tensor:
         return self._classify(*self.project(batch))
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
         text, image = self.project(batch)
         means, paired = (text.mean(), image.mean()), batch.present.all(1)
         contrast = sum(

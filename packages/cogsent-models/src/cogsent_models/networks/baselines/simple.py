@@ -4,27 +4,30 @@ import torch
 from affect_cues import InputError
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
-from cogsent_models.conflict import polarity
-from cogsent_models.features import IMAGE_COLUMNS, TEXT_COLUMNS
+from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.head import (
     Head,
     Labelled,
     NoSettings,
     Shapes,
-    SideName,
     class_counts,
     first_posts,
     mean_token,
 )
 from cogsent_models.networks.registry import register_model
+from cogsent_models.results.conflict import polarity
+from cogsent_models.streams.stream import STREAMS
 
-COMPOUND, NEUTRAL_WITHIN = TEXT_COLUMNS.index("lex_vader_compound"), 0.05
+COMPOUND, NEUTRAL_WITHIN = STREAMS["text"].cue_names().index("lex_vader_compound"), 0.05
 
 
 class Simple(Head):
     settings_class = NoSettings
     tunes = ()
+
+    @classmethod
+    def encodes(cls, settings: NoSettings) -> tuple[str, ...]:
+        return ()
 
 
 @register_model("majority")
@@ -50,7 +53,7 @@ class Majority(Simple):
 class Vader(Simple):
     """VADER's own rule gives the class. Its confidence is how often it was right in training."""
 
-    cue_groups = ("lex",)
+    streams, cue_groups = ("text",), ("lex",)
     standardised = False
     signs: Tensor
     confidence: Tensor
@@ -58,20 +61,17 @@ class Vader(Simple):
     def __init__(self, settings: NoSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
         signs = [polarity(name) for name in shapes.classes]
-        if sorted(signs) not in ([-1, 1], [-1, 0, 1]):
-            raise InputError(
-                f"vader needs the classes negative, positive and perhaps neutral, and these are "
-                f"{', '.join(shapes.classes)}. Rename them, or choose another model."
-            )
+        self.classes = shapes.classes
         self.margin = NEUTRAL_WITHIN if 0 in signs else 0.0
         self.register_buffer("signs", torch.tensor(signs), persistent=False)
         self.register_buffer("confidence", torch.tensor(0.9))
 
-    @classmethod
-    def reads(cls, settings: NoSettings) -> tuple[SideName, ...]:
-        return ("text",)
-
     def prepare(self, train: Labelled, valid: Labelled) -> None:
+        if sorted(self.signs.tolist()) not in ([-1, 1], [-1, 0, 1]):
+            raise InputError(
+                f"vader needs the classes negative, positive and perhaps neutral, and these are "
+                f"{', '.join(self.classes)}. Rename them, or choose another model."
+            )
         right = torch.cat([self(batch).argmax(1).cpu() == labels for batch, labels in train])
         self.confidence.copy_(right.float().mean().clamp(1 / len(self.signs) + 0.01, 0.99))
 
@@ -83,11 +83,11 @@ class Vader(Simple):
 
 
 class Regression(Simple):
-    """The validation posts choose the penalty. Two more inputs say which side is missing."""
+    """The validation posts choose the penalty. More inputs say which streams are missing."""
 
     def __init__(self, settings: NoSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
-        self.classifier = nn.Linear(self.width(shapes) + 2, len(shapes.classes))
+        self.classifier = nn.Linear(self.width(shapes) + len(shapes.streams), len(shapes.classes))
         self.requires_grad_(False)
 
     def width(self, shapes: Shapes) -> int:
@@ -97,7 +97,7 @@ class Regression(Simple):
         raise NotImplementedError
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
-        from cogsent_models.training.regression import MOST_POSTS, regress
+        from cogsent_models.networks.regression import MOST_POSTS, regress
 
         rows = [
             (self._inputs(batch).cpu(), labels, torch.full(labels.shape, held))
@@ -116,15 +116,19 @@ class Regression(Simple):
 @register_model("cue-regression")
 class CueRegression(Regression):
     def width(self, shapes: Shapes) -> int:
-        return len(TEXT_COLUMNS) + len(IMAGE_COLUMNS)
+        return sum(len(STREAMS[name].cue_names()) for name in shapes.streams)
 
     def features(self, batch: Batch) -> list[Tensor]:
-        return [batch.text.cues, batch.image.cues]
+        return [own.cues for own in batch.values()]
 
 
 @register_model("feature-regression")
 class FeatureRegression(Regression):
     cue_groups = ()
+
+    @classmethod
+    def encodes(cls, settings: NoSettings) -> tuple[str, ...]:
+        return cls.streams
 
     def width(self, shapes: Shapes) -> int:
         return shapes.text_width + shapes.image_width

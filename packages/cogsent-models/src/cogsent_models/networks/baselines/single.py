@@ -6,15 +6,14 @@ from typing import Any, ClassVar, Literal
 from cogsent_layers import EmotionLSTM
 from torch import Tensor, nn
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.fusion import BERT, classifier
+from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.head import (
     Head,
     Labelled,
     NoSettings,
     Settings,
     Shapes,
-    SideName,
     class_counts,
     first_posts,
     mean_token,
@@ -76,34 +75,34 @@ class TextAlone(LinearHead):
 
 @register_model("resnet")
 class ResNet(PictureAlone):
-    encoders: ClassVar[dict[SideName, str]] = {"image": "microsoft/resnet-50"}
+    encoders: ClassVar[dict[str, str]] = {"image": "microsoft/resnet-50"}
 
 
 @register_model("vgg")
 class VGG(PictureAlone):
-    encoders: ClassVar[dict[SideName, str]] = {"image": "timm/vgg16.tv_in1k"}
+    encoders: ClassVar[dict[str, str]] = {"image": "timm/vgg16.tv_in1k"}
 
 
 @register_model("vit")
 class ViT(PictureAlone):
-    encoders: ClassVar[dict[SideName, str]] = {"image": "google/vit-base-patch16-224"}
+    encoders: ClassVar[dict[str, str]] = {"image": "google/vit-base-patch16-224"}
 
 
 @register_model("bert")
 class Bert(TextAlone):
-    encoders: ClassVar[dict[SideName, str]] = {"text": BERT}
+    encoders: ClassVar[dict[str, str]] = {"text": BERT}
 
 
 @register_model("roberta")
 class Roberta(TextAlone):
-    encoders: ClassVar[dict[SideName, str]] = {"text": ROBERTA}
+    encoders: ClassVar[dict[str, str]] = {"text": ROBERTA}
 
 
 @register_model("roberta-ba")
 class RobertaBA(OneEncoder):
     """CogSent's System II for texts (eq. 8 and 9), alone."""
 
-    encoders: ClassVar[dict[SideName, str]] = {"text": ROBERTA}
+    encoders: ClassVar[dict[str, str]] = {"text": ROBERTA}
 
     def __init__(self, settings: Settings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)

@@ -8,7 +8,6 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.fusion import (
     BERT,
     Block,
@@ -18,8 +17,10 @@ from cogsent_models.networks.baselines.fusion import (
     joined,
     transformer,
 )
-from cogsent_models.networks.head import Settings, Shapes, SideName, cross_entropy
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import Settings, Shapes, cross_entropy
 from cogsent_models.networks.registry import register_model
+from cogsent_models.streams.stream import POST
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class SMASettings(Settings):
 class SMA(Fusion):
     settings_class = SMASettings
     judges_sides = True
-    encoders: ClassVar[dict[SideName, str]] = {"text": BERT, "image": "microsoft/resnet-152"}
+    encoders: ClassVar[dict[str, str]] = {"text": BERT, "image": "microsoft/resnet-152"}
     memory: Tensor
 
     def __init__(self, settings: SMASettings, shapes: Shapes) -> None:
@@ -47,13 +48,13 @@ class SMA(Fusion):
         self.gate = nn.Linear(dim, 1)
         self.classifiers = nn.ModuleList(classifier(dim, settings, shapes) for _ in range(3))
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Batch) -> Scores:
         text, image = self.project(batch)
         image = self.image_layers(image)
         past = self.memory.repeat(len(image.values), 1, 1)
         recalled = joined(image, Tokens(past, image.mask[:, :1].expand(past.shape[:2])))
         if self.training:  # at inference the memory is frozen, so no post sways another
-            latest = image.values[batch.present[:, 1], 0].detach()
+            latest = image.values[batch.image.present, 0].detach()
             self.memory.copy_(torch.cat([latest, self.memory])[: len(self.memory)])
 
         own_text = self.within_text(text).mean()
@@ -61,12 +62,13 @@ class SMA(Fusion):
         across = self.text_reads(text, recalled).mean(), self.image_reads(image, text).mean()
         paths = torch.stack([own_text, own_image, *across], dim=1)
         fused = (self.gate(paths).softmax(1) * paths).sum(1)
-        pairs = zip(self.classifiers, (fused, own_text, own_image), strict=True)
-        return torch.stack([classify(vector) for classify, vector in pairs], dim=1)
+        parts = zip((POST, *batch), self.classifiers, (fused, own_text, own_image), strict=True)
+        return {name: classify(vector) for name, classify, vector in parts}
 
-    def loss(self, batch: Batch, targets: Tensor) -> Tensor:
+    def loss(self, batch: Batch, targets: Scores) -> Tensor:
         logits = self(batch)
-        logs = logits.float().log_softmax(2)
-        gaps = F.kl_div(logs[:, 1:], logs[:, :1].detach(), reduction="none", log_target=True)
-        taught = (gaps.sum(2) * batch.present).sum(1)
-        return cross_entropy(logits, targets) + self.settings.distillation * taught
+        loss, teacher = cross_entropy(logits, targets), logits[POST].detach().float().softmax(1)
+        for name, own in batch.items():
+            gap = F.kl_div(logits[name].float().log_softmax(1), teacher, reduction="none").sum(1)
+            loss = loss + self.settings.distillation * gap * own.present
+        return loss

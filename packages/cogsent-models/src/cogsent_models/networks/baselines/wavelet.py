@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from cogsent_layers import FrequencyDecoupling, RotaryCrossAttention, TextPurification, Wavelet
 from torch import Tensor
 
-from cogsent_models.batches import Batch
 from cogsent_models.networks.baselines.fusion import Fusion, Tokens, classifier, joined
+from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.head import Settings, Shapes
 from cogsent_models.networks.registry import register_model
 

@@ -1,0 +1,35 @@
+"""The `cogsent` command."""
+
+import atexit
+import gc
+import logging
+
+import click
+from affect_cues import PlainErrorGroup
+
+from cogsent_models.app.commands.cache import cache
+from cogsent_models.app.commands.download import download
+from cogsent_models.app.commands.evaluate import evaluate
+from cogsent_models.app.commands.explain import explain
+from cogsent_models.app.commands.predict import predict
+from cogsent_models.app.commands.report import report
+from cogsent_models.app.commands.serve import serve
+from cogsent_models.app.commands.train import train
+
+
+@click.group(
+    cls=PlainErrorGroup,
+    commands=[predict, explain, report, serve, train, evaluate, download, cache],
+)
+@click.version_option(package_name="cogsent-models")
+def main() -> None:
+    """The sentiment of posts that have a text and a picture.
+
+    POSTS is a CSV, TSV, JSON Lines, Parquet or Excel file with the columns text, image (a path)
+    and, to train or evaluate, label.
+    """
+    logging.basicConfig(format="%(message)s")
+    # torch and transformers make a million objects that live to the end. Searching them for
+    # garbage, while they are imported and again at exit, takes a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -1,0 +1,38 @@
+"""`cogsent evaluate`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+from affect_cues import table_options
+
+import cogsent_models
+from cogsent_models.app.commands.options import FILE, label_option, model_options, quiet_option
+
+
+@click.command()
+@click.argument("posts", type=FILE)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with figures from 0 to 1.")
+@model_options
+@label_option
+@table_options
+@quiet_option
+def evaluate(
+    posts: Path,
+    as_json: bool,
+    model: str | None,
+    text_encoder: str | None,
+    image_encoder: str | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Score a model on labelled posts."""
+    labelled = cogsent_models.LabelledPosts.read(posts, **options)
+    loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
+    metrics = loaded.evaluate(labelled, progress=not quiet)
+    if as_json:
+        click.echo(json.dumps(asdict(metrics), indent=2))
+    else:
+        cogsent_models.print_metrics(metrics, posts.name)

@@ -1,0 +1,88 @@
+"""`cogsent predict`."""
+
+import os
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from affect_cues import run_options, table_options
+
+import cogsent_models
+from cogsent_models.app.commands.options import FILE, model_options, quiet_option
+
+if TYPE_CHECKING:
+    from affect_cues import Job
+
+PRECISION = "COGSENT_PRECISION"
+
+
+@click.command()
+@click.argument("posts", type=click.Path(exists=True, path_type=Path), required=False)
+@click.option("-o", "--output", metavar="OUT", help="The results file.  [default: standard output]")
+@click.option("--text", help="The text of one post, in place of POSTS.")
+@click.option("--image", type=FILE, help="The picture of one post, in place of POSTS.")
+@model_options
+@table_options
+@run_options
+@quiet_option
+def predict(
+    posts: Path | None,
+    output: str | None,
+    text: str | None,
+    image: Path | None,
+    model: str | None,
+    text_encoder: str | None,
+    image_encoder: str | None,
+    **options: Any,
+) -> None:
+    """Give each post a sentiment. OUT's extension picks its format.
+
+    POSTS may also be a folder of Parquet files, or of pictures. If a run with -o is stopped, the
+    same command goes on from there.
+    """
+    if (posts is None) == (text is None and image is None):
+        raise click.UsageError("Give either a table of posts, or one post with --text and --image.")
+    from affect_cues import TableWriter, run_job, single_post
+
+    encoders = {"text_encoder": text_encoder, "image_encoder": image_encoder}
+    if posts is not None:
+        from cogsent_models.streams.stream import other_columns
+
+        start = partial(_job, model, os.environ.get(PRECISION, ""), **encoders)
+        statuses = run_job(start, posts, output, other_columns=other_columns(), **options)
+        if flagged := statuses.total() - statuses["ok"]:
+            note = f"{flagged:,} of {statuses.total():,} posts have a note in the status column."
+            click.echo(note, err=True)
+        return
+
+    writer, post = TableWriter(output), single_post(text, str(image) if image else None)
+    results = cogsent_models.load(model, **encoders).score(post.inputs)
+    if output is None:
+        cogsent_models.print_predictions([text or str(image or "")], results)
+        return
+    with writer:
+        writer.write(post.table, results)
+
+
+def _job(source: str | None, precision: str, **encoders: str | None) -> "Job":
+    import torch
+    from affect_cues import Job
+
+    from cogsent_models.arrays import digest
+
+    os.environ[PRECISION] = precision  # a worker on a cluster follows the command's setting
+    model = cogsent_models.load(source, **encoders)
+    weights = [
+        (name, digest(weight.flatten().view(torch.uint8).numpy()))
+        for _, part in sorted(model.saved.weights.items())
+        for name, weight in sorted(part.items())
+    ]
+    return Job(
+        compute=lambda posts, bar: model.score(posts.inputs, bar),
+        fingerprint=digest(version("cogsent-models"), precision, model.config, weights),
+        cpus=2,  # a worker for each core would hold twice as many copies of the encoders
+        memory=2 * 2**30,
+        gpu=True,
+    )

@@ -1,0 +1,58 @@
+"""`cogsent report`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+from affect_cues import table_options
+
+import cogsent_models
+from cogsent_models.app.commands.options import model_options, quiet_option
+
+
+@click.command()
+@click.argument("posts", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
+@click.option("--title", help="The page's heading.  [default: the name of POSTS]")
+@click.option("--time-column", metavar="NAME", help="Show the course over these dates or times.")
+@click.option("--date-order", metavar="dmy|mdy|ymd", help="How to read a date like 03/04/2024.")
+@click.option(
+    "--time-zone",
+    default="UTC",
+    metavar="NAME",
+    help="Of the chart, and of times that state none, such as Europe/Paris.  [default: UTC]",
+)
+@click.option(
+    "--group-column",
+    "group_columns",
+    multiple=True,
+    metavar="NAME",
+    help="Compare this column's values. It may be repeated.",
+)
+@click.option(
+    "--label-column",
+    metavar="NAME",
+    help='The true classes, or "" for none.  [default: label, if there is one]',
+)
+@click.option("--examples", default=6, show_default=True, help="Posts shown under each heading.")
+@click.option("--rescore", is_flag=True, help="Score the posts even if POSTS has results.")
+@model_options
+@table_options
+@quiet_option
+def report(
+    posts: Path,
+    output: str,
+    model: str | None,
+    text_encoder: str | None,
+    image_encoder: str | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Write one page about the posts, which works offline.
+
+    POSTS may be a results file of `cogsent predict`, which is then not scored again.
+    """
+    loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
+    cogsent_models.write_report(posts, output, model=loaded, progress=not quiet, **options)
+    if not quiet:
+        click.echo(f"Wrote {output}.", err=True)

@@ -1,0 +1,105 @@
+"""The posts that a report shows, each with a thumbnail and an explanation."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from affect_cues import InputError, Posts, read_picture
+from markupsafe import Markup
+from PIL import Image, ImageOps
+from tqdm import tqdm
+
+from cogsent_models.app.library import Model
+from cogsent_models.app.report.posts import RESCORE, ReportPosts, stream_columns
+from cogsent_models.app.views.templates import data_address
+from cogsent_models.results.table import probability_columns, row_of
+
+MAX_EXAMPLES, MAX_CLASSES = 20, 4
+PICTURE_SIZE, THUMBNAIL_SIZE = 360, 224
+TOLERANCE = 0.05  # in any class's probability; the encoders' precision alone can move it by 0.04
+SIDE_GONE = "Not explained: the text or the picture is not there as it was when it was scored."
+DIFFERS = "Not explained: the model now scores this post differently than the table says."
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Example:
+    row: int
+    text: str
+    result: dict[str, Any]
+    """With None for what is blank."""
+    thumbnail: str | None
+    explanation: Markup | None
+    caveat: str | None
+    """Why there is no explanation."""
+
+
+def galleries(
+    given: ReportPosts, results: pd.DataFrame, model: Model, size: int, progress: bool
+) -> dict[str, list[Example]]:
+    """Up to `size` posts under each heading. A post that was repeated shows once."""
+    posts = given.posts
+    contents = pd.DataFrame(posts.inputs)
+    distinct = results[~contents.duplicated() & results["prediction"].notna()]
+    chosen = {
+        heading: ranked.index[:size].tolist()
+        for heading, ranked in _rankings(distinct, model.classes)
+    }
+    numbers = sorted({number for own in chosen.values() for number in own})
+    caveats = _caveats(results.loc[numbers], given.score(model, numbers), model.classes)
+    examples = {
+        number: _example(posts, number, results, model, caveats.get(number))
+        for number in tqdm(numbers, "Explaining", unit="post", disable=not (progress and numbers))
+    }
+    return {heading: [examples[n] for n in own] for heading, own in chosen.items() if own}
+
+
+def _rankings(results: pd.DataFrame, classes: Sequence[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    surest = results.sort_values("confidence", ascending=False, kind="stable")
+    poles = [name for name in ("positive", "negative") if name in classes]
+    others = [name for name in surest["prediction"].value_counts().index if name != "neutral"]
+    for name in list(dict.fromkeys(poles + others))[:MAX_CLASSES]:
+        heading = f"Most {name}" if name in poles else f"Most clearly “{name}”"
+        yield heading, surest[surest["prediction"] == name]
+    yield "Least certain", surest[::-1]
+    yield "Text and picture in conflict", surest[surest["conflict"].fillna(False)]
+
+
+def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, classes: Sequence[str]) -> dict[int, str]:
+    """The posts for which the model would explain another answer than the one that is shown."""
+    names, streams = probability_columns(classes), stream_columns(saved)
+    whole = (saved[streams].isna() == fresh[streams].isna()).all(axis=1)
+    moved = whole & ((saved[names] - fresh[names]).abs().max(axis=1) > TOLERANCE)
+    if moved.sum() > whole.sum() / 4:
+        raise InputError(
+            f"The table's results are not this model's: it scores {moved.sum()} of {whole.sum()} "
+            f"posts differently, so it cannot explain them. {RESCORE}"
+        )
+    flipped = saved["prediction"].fillna("") != fresh["prediction"].fillna("")
+    caveats = dict.fromkeys(saved.index[moved | flipped], DIFFERS)
+    caveats |= dict.fromkeys(saved.index[~whole], SIDE_GONE)
+    if caveats:
+        log.warning(
+            f"{len(caveats)} of the {len(saved)} posts shown are not explained, as they no longer "
+            "get the results that the table has. Repeat the column and folder options that "
+            "`predict` had, or score all posts again with --rescore."
+        )
+    return caveats
+
+
+def _example(
+    posts: Posts, number: int, results: pd.DataFrame, model: Model, caveat: str | None
+) -> Example:
+    post = {column: cells[number] for column, cells in posts.inputs.items()}
+    why = None if caveat else Markup(model.explain(**post).to_html(picture_size=PICTURE_SIZE))
+    result, thumbnail = row_of(results, number), _thumbnail(post.get("image"))
+    return Example(posts.rows[number], post.get("text", ""), result, thumbnail, why, caveat)
+
+
+def _thumbnail(source: str | None) -> str | None:
+    if (pixels := read_picture(source).pixels) is None:
+        return None
+    return data_address(ImageOps.fit(Image.fromarray(pixels), (THUMBNAIL_SIZE,) * 2), quality=70)

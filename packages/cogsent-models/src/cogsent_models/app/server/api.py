@@ -1,0 +1,201 @@
+"""The HTTP API. Its docstrings and descriptions are what the OpenAPI page shows."""
+
+import json
+from collections import Counter
+from typing import Annotated, Any, Literal
+
+import pandas as pd
+from affect_cues import InputError, Picture, ReadOptions
+from fastapi import APIRouter, Depends, File, Form, HTTPException, Request, UploadFile
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+from fastapi.security import HTTPBearer
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from cogsent_models.app.server import uploads
+from cogsent_models.app.server.limits import Limits
+from cogsent_models.app.server.tables import read_table, results_file, too_many_posts
+from cogsent_models.app.server.worker import BATCH_SIZE
+from cogsent_models.notes import notes_in
+from cogsent_models.posts import Cells, size_of
+from cogsent_models.streams.stream import other_columns
+
+Images = Annotated[list[UploadFile], File(default_factory=list, description="The pictures.")]
+
+
+class Answer(BaseModel):
+    """A row of `cogsent predict`, with a `p_<class>` for each class."""
+
+    model_config = ConfigDict(extra="allow")
+
+    prediction: str | None
+    confidence: float | None
+    status: str = Field(description="`ok`, or what was wrong.")
+    text_sentiment: str | None
+    image_sentiment: str | None
+    conflict: bool | None
+
+
+class NamedPost(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    text: str | None = None
+    image: str | None = None
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause and the fix.")
+
+
+router = APIRouter(
+    prefix="/api",
+    tags=["posts"],
+    dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI page; `Gate` checks it
+    responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}},
+)
+
+
+async def one_post(
+    request: Request,
+    text: Annotated[str | None, Form(description="The post's text.")] = None,
+    image: Annotated[UploadFile | None, File(description="The post's picture.")] = None,
+) -> dict[str, Any]:
+    advice = "Send a form with the field text, the file image, or both."
+    if unknown := (await request.form()).keys() - {"text", "image"}:
+        raise InputError(f"One post has no field {min(unknown)[:60]!r}. {advice}")
+    if text is None and image is None:
+        raise InputError(advice)
+    picture = await run_in_threadpool(uploads.content, image, request.app.state.limits)
+    if isinstance(picture, Picture):
+        raise HTTPException(413, f"This is a {picture.status}. Send a smaller copy.")
+    return {name: cell for name, cell in (("text", text), ("image", picture)) if cell is not None}
+
+
+OnePost = Annotated[dict[str, Any], Depends(one_post)]
+
+
+@router.post("/predict", summary="Score one post", response_model=Answer)
+async def predict(request: Request, post: OnePost) -> Any:
+    """A post is scored from what can be read of it, and `status` says what could not."""
+    cells = {column: [cell] for column, cell in post.items()}
+    [answer] = _answers(await request.app.state.worker.score(cells))
+    if answer["prediction"] is None:
+        raise InputError(f"The post has nothing to score: {answer['status']}.")
+    return answer
+
+
+@router.post("/explain", summary="Explain one post")
+async def explain(
+    request: Request, post: OnePost, format: Literal["json", "html"] = "json"
+) -> Response:
+    """The JSON of `cogsent explain`, or an HTML fragment that holds its own picture."""
+    worker = request.app.state.worker
+
+    def answer() -> Response:
+        why = worker.model.explain(**post)
+        return HTMLResponse(why.to_html()) if format == "html" else JSONResponse(why.to_dict())
+
+    return await worker.run(answer)
+
+
+@router.post("/batch", summary="Score many posts", response_model=list[Answer])
+async def batch(
+    request: Request,
+    posts: Annotated[
+        str,
+        Form(
+            description="A JSON list of posts, where `image` is the file name of an upload.",
+            examples=['[{"text": "best day ever", "image": "a.jpg"}, {"text": "stuck again"}]'],
+        ),
+    ],
+    images: Images,
+) -> Any:
+    """An answer for each post, in order. A post with nothing to read has no prediction."""
+    named = await run_in_threadpool(_named_posts, posts, request.app.state.limits)
+    if not named:
+        return []
+    cells = {name: [getattr(post, name) for post in named] for name in NamedPost.model_fields}
+    filled = {name: own for name, own in cells.items() if any(own)}
+    return _answers(await _score(request, filled or {"image": cells["image"]}, images))
+
+
+@router.post("/table", summary="Score a table", response_class=Response)
+async def table(
+    request: Request,
+    table: Annotated[UploadFile, File(description="CSV, TSV, JSON Lines, Parquet or Excel.")],
+    images: Images,
+    format: Annotated[Literal["csv", "tsv", "jsonl", "parquet", "xlsx"], Form()] = "csv",
+    text_column: Annotated[str, Form()] = "text",
+    image_column: Annotated[str, Form(description="It holds the uploads' names.")] = "image",
+    texts_only: Annotated[bool, Form(description="Leave the pictures out.")] = False,
+    encoding: Annotated[str, Form()] = ReadOptions.encoding,
+    separator: Annotated[str | None, Form(examples=[""])] = None,
+    no_quotes: Annotated[bool, Form(description="Double quotes enclose no cells.")] = False,
+    sheet: Annotated[str | None, Form(examples=[""])] = None,
+) -> Response:
+    """The file that `cogsent predict` writes. The header `CogSent-Summary` has counts, as JSON."""
+    posts = await run_in_threadpool(
+        read_table,
+        table,
+        request.app.state.limits,
+        text_column=text_column,
+        image_column=None if texts_only else image_column,
+        encoding=encoding,
+        separator=separator,
+        quotes=not no_quotes,
+        sheet=sheet,
+        other_columns=other_columns(),
+    )
+    if images and not (posts.has_image or texts_only):
+        raise InputError("No column names the uploaded pictures. Choose one with image_column.")
+    results = await _score(request, posts.inputs, images)
+    notes = (note for status in results["status"] for note in notes_in(status))
+    summary = {
+        "posts": len(results),
+        "predictions": Counter(results["prediction"].dropna()),
+        "notes": Counter(notes),
+    }
+    headers = {
+        "Content-Disposition": f'attachment; filename="results.{format}"',
+        "CogSent-Summary": json.dumps(summary),
+    }
+    file = await run_in_threadpool(results_file, posts, results, format)
+    return Response(file, headers=headers, media_type="application/octet-stream")
+
+
+def describe(problem: Any, *within: str) -> str:
+    """One of pydantic's errors as a line, which never repeats the input."""
+    return f"{'.'.join(map(str, (*within, *problem['loc'])))}: {problem['msg']}."
+
+
+def _named_posts(posts: str, limits: Limits) -> list[NamedPost]:
+    early_stop = Field(max_length=limits.posts, fail_fast=True)
+    try:
+        return TypeAdapter(Annotated[list[NamedPost], early_stop]).validate_json(posts)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        if problem["type"] == "too_long":
+            raise too_many_posts(limits) from error
+        raise InputError(describe(problem, "posts")) from error
+
+
+async def _score(request: Request, cells: Cells, images: list[UploadFile]) -> pd.DataFrame:
+    """A batch at a time, so that other requests get their turns in between."""
+    state = request.app.state
+    sources = await run_in_threadpool(uploads.match, cells.get("image", []), images)
+
+    def cells_in(part: slice) -> Cells:
+        pictures = [uploads.content(source, state.limits) for source in sources[part]]
+        return {name: pictures if name == "image" else own[part] for name, own in cells.items()}
+
+    parts = []
+    for start in range(0, size_of(cells), BATCH_SIZE):
+        if await request.is_disconnected():
+            raise HTTPException(400, "The client has left.")
+        own = await run_in_threadpool(cells_in, slice(start, start + BATCH_SIZE))
+        parts.append(await state.worker.score(own))
+    return pd.concat(parts, ignore_index=True)
+
+
+def _answers(results: pd.DataFrame) -> list[dict[str, Any]]:
+    return json.loads(results.to_json(orient="records"))

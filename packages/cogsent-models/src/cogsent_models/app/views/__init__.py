@@ -1,0 +1,1 @@
+"""Results and explanations, drawn for people to read."""

@@ -1,0 +1,180 @@
+"""What the terminal, the HTML and the PNG all say and highlight."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from affect_cues import Face
+
+from cogsent_models.app.views.colours import class_colours, colour_against
+from cogsent_models.explanation.findings import Findings, Word
+from cogsent_models.notes import OK
+
+LEAST_EFFECT = 0.005
+"""Words and regions with less effect are not highlighted."""
+LEAST_SHARE = 0.05
+"""Nor is a word with less than this share of the strongest one's effect."""
+MOST_CLASSES, MOST_WORDS, MOST_FACES = 7, 5, 4
+VEIL = 0.35
+"""How much white lies over the rest of a picture that has highlighted regions."""
+
+CUES_NOTE = "Against the training posts. Unusual need not mean important."
+FUSION_NOTE = "This is attention and gating, not the reason for the answer."
+
+
+class Span(NamedTuple):
+    """A stretch of the text. `strength` runs from -1 to 1, and is 0 for what is not highlighted."""
+
+    text: str
+    strength: float
+
+
+class Wording:
+    """An explanation as it is shown. Strings that came from users are still unescaped."""
+
+    def __init__(self, explanation: Findings) -> None:
+        self.explanation = explanation
+        self.colours = class_colours(list(explanation.probabilities))
+        self.words = _strongest(explanation.words)
+        confirmed = (explanation.regions_effect or 0) >= LEAST_EFFECT
+        self.regions = [region for region in explanation.regions if region.chosen and confirmed]
+        self.bars = [(p.label, p.effects[explanation.prediction]) for p in explanation.parts]
+        self.widest = max([0.05, *(abs(effect) for _, effect in self.bars)])
+
+    def colour(self, effect: float) -> str:
+        name = self.explanation.prediction
+        return self.colours[name] if effect >= 0 else colour_against(name)
+
+    def direction(self, effect: float) -> str:
+        return f"{'for' if effect >= 0 else 'against'} {self.explanation.prediction}"
+
+    def spans(self) -> Iterator[Span]:
+        text, end = self.explanation.text, 0
+        for word in sorted(self.words, key=lambda word: word.start):
+            yield Span(text[end : word.start], 0)
+            yield Span(word.text, (word.effect or 0) / max(_size(self.words[0]), 0.05))
+            end = word.end
+        last = self.explanation.words[-1].end if self.explanation.words else 0
+        yield Span(text[end:last] + (" …" if text[last:].strip() else ""), 0)
+
+    @property
+    def shares(self) -> list[tuple[str, float]]:
+        """The likeliest classes, in the model's order."""
+        shares = self.explanation.probabilities
+        likeliest = sorted(shares, key=shares.__getitem__)[-MOST_CLASSES:]
+        return [(name, share) for name, share in shares.items() if name in likeliest]
+
+    @property
+    def words_note(self) -> str:
+        words = self.explanation.words
+        tested = sum(word.effect is not None for word in words)
+        note = f"Points that each adds to {self.explanation.prediction}, found by deleting it."
+        note = note if self.words else "No word was found to move the answer by itself."
+        return note + (f" {tested} of {len(words)} words were tried." * (tested < len(words)))
+
+    @property
+    def regions_note(self) -> str:
+        if not self.regions:
+            return "No region was found to speak for the answer."
+        effect, name = self.explanation.regions_effect or 0, self.explanation.prediction
+        return f"These regions add {100 * effect:.1f} points to {name}, found by blanking them."
+
+    @property
+    def places(self) -> str:
+        """Where most of the highlighted regions lie."""
+        counts = Counter(region.place for region in self.regions)
+        return ", ".join(place for place, _ in counts.most_common(3)).capitalize()
+
+    @property
+    def outline(self) -> list[tuple[float, float, float, float]]:
+        """The two ends of each edge that no two highlighted regions share."""
+        edges = Counter(
+            edge
+            for x, y, u, v in (region.box for region in self.regions)
+            for edge in ((x, y, u, y), (x, v, u, v), (x, y, x, v), (u, y, u, v))
+        )
+        return [edge for edge, count in edges.items() if count == 1]
+
+    @property
+    def baseline(self) -> str:
+        name, end = self.explanation.prediction, self.explanation.confidence
+        start = self.explanation.baseline[name]
+        return (
+            f"With every part set to {self.explanation.stand_in}, {name} gets {start:.0%}. "
+            f"These Shapley values, in points, take it to {end:.0%}."
+        )
+
+    @property
+    def sides(self) -> list[tuple[str, str]]:
+        """Each side's name and its own class."""
+        own = {"Text": self.explanation.text_sentiment, "Picture": self.explanation.image_sentiment}
+        return [(side, name) for side, name in own.items() if name is not None]
+
+    @property
+    def notes(self) -> list[str]:
+        status = self.explanation.status
+        conflict = ["The text and the picture conflict."] if self.explanation.conflict else []
+        extras = self.explanation.extras.items()
+        more = [f"{name.replace('_', ' ').capitalize()}: {own}" for name, own in extras if own]
+        return conflict + [f"Note: {status}."] * (status != OK) + more
+
+    @property
+    def faces(self) -> str:
+        count = len(self.explanation.faces)
+        largest = ", ".join(map(expression, self.explanation.faces[:MOST_FACES]))
+        more = ", …" if count > MOST_FACES else "."
+        return f"{count} face{'s' * (count > 1)}: {largest}{more}" if count else ""
+
+    @property
+    def cues(self) -> list[tuple[str, str]]:
+        """Each cue in words, and its numbers."""
+        return [
+            (
+                cue.description + ": " * bool(cue.words) + ", ".join(map(short, cue.words)),
+                f"{_number(cue.value)}, average {_number(cue.mean)}",
+            )
+            for cue in self.explanation.cues
+        ]
+
+    @property
+    def fusion(self) -> str:
+        if (fusion := self.explanation.fusion) is None:
+            return ""
+        if fusion.leader is None:
+            return "DC²F let neither side lead."
+        side = "picture" if fusion.leader == "image" else "text"
+        led = max(fusion.text_led, fusion.image_led)
+        heads = fusion.text_led + fusion.image_led + fusion.balanced
+        return f"DC²F let the {side} lead, in {led} of its {heads} heads."
+
+
+def points(effect: float) -> str:
+    """A change of probability in percentage points, with its sign."""
+    return f"{100 * effect:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
+
+
+def short(word: str) -> str:
+    return word if len(word) <= 24 else f"{word[:23]}…"
+
+
+def tint(colour: str, strength: float) -> str:
+    """The colour behind a word, as #rrggbbaa."""
+    return f"{colour}{round(24 + 64 * abs(strength)):02x}"
+
+
+def expression(face: Face) -> str:
+    emotion = max(face.emotions, key=face.emotions.__getitem__)
+    return f"{emotion} {face.emotions[emotion]:.0%}"
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 10 else f"{value:.2g}".replace("-", "−")
+
+
+def _strongest(words: list[Word]) -> list[Word]:
+    ranked = sorted(words, key=_size, reverse=True)[:MOST_WORDS]
+    return [w for w in ranked if _size(w) >= max(LEAST_EFFECT, LEAST_SHARE * _size(ranked[0]))]
+
+
+def _size(word: Word) -> float:
+    return abs(word.effect or 0)

@@ -1,0 +1,37 @@
+"""Cut items into chunks, pad them to one length, and give them keys."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    stream = iter(items)
+    while chunk := list(islice(stream, size)):
+        yield chunk
+
+
+def pad(sequences: Sequence[np.ndarray], length: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Stack sequences at `length` or more, with zeros. The mask is True for real items."""
+    lengths = np.array([len(sequence) for sequence in sequences])
+    mask = np.arange(max(lengths.max(), length)) < lengths[:, None]
+    items = np.concatenate([own for own in sequences if len(own)] or sequences)
+    padded = np.zeros(mask.shape + items.shape[1:], items.dtype)
+    padded[mask] = items
+    return padded, mask
+
+
+def digest(*parts: object) -> str:
+    """A key for arrays, and for values whose `repr` says all about them."""
+    hashed = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hashed.update(np.ascontiguousarray(part).data)
+            part = (part.shape, part.dtype)
+        hashed.update(f"{part!a}\0".encode())
+    return hashed.hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""A trained model: what describes it, its folder, and predicting with it."""

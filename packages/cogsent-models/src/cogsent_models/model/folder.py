@@ -1,0 +1,146 @@
+"""A saved model: `config.json`, `model.safetensors` and `split.csv` in one folder."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+from affect_cues import InputError, cue_set
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HFValidationError
+from pydantic import TypeAdapter, ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.model.config import FORMAT, ModelConfig
+from cogsent_models.model.upgrade import Weights, from_format_1
+
+SHIPPED = Path(__file__).parents[1] / "pretrained" / "mvsa-single"
+CONFIG, WEIGHTS, SPLIT = "config.json", "model.safetensors", "split.csv"
+ENCODER = "{}-encoder"
+"""The sub-folder that holds a pretrained encoder, in a model that was saved with them."""
+
+Place = str | PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    config: ModelConfig
+    weights: Weights
+    """The network's, and those that were tuned in each encoder, by its name."""
+    split: pd.DataFrame | None
+    """A record for people, which is written but never read."""
+
+
+def check_free(folder: str | PathLike[str]) -> None:
+    """Raise unless a model can be saved at `folder` with nothing lost."""
+    path = Path(folder).resolve()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{folder} exists. Name a new folder, or move that one away first.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    TemporaryDirectory(dir=path.parent).cleanup()  # fails now, not after hours, if it is read-only
+
+
+def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = False) -> None:
+    """The folder appears whole or not at all."""
+    check_free(folder)
+    path = Path(folder).resolve()
+    with TemporaryDirectory(prefix=".saving-", dir=path.parent) as temporary:
+        draft = Path(temporary, "model")
+        draft.mkdir()
+        (draft / CONFIG).write_bytes(TypeAdapter(ModelConfig).dump_json(model.config, indent=2))
+        weights = {
+            f"{part}/{name}": weight.cpu().contiguous()
+            for part, own in model.weights.items()
+            for name, weight in own.items()
+        }
+        save_file(weights, draft / WEIGHTS)
+        (draft / WEIGHTS).chmod((draft / CONFIG).stat().st_mode)  # safetensors makes it private
+        if model.split is not None:
+            model.split.to_csv(draft / SPLIT, index=False)
+        for name, checkpoint in model.config.encoders.items() if encoders else ():
+            checkpoint.copy_to(draft / ENCODER.format(name))
+        if path.exists():
+            path.rmdir()
+        draft.rename(path)
+
+
+def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
+    """Read a folder or a hub id. None and "shipped" mean the model in this package.
+
+    `encoders` names folders that hold the model's pretrained encoders.
+    """
+    folder = _locate(source)
+    saved = _read(folder, source)
+    config = saved.config
+    if (current := cue_set(config.sources)) != config.cue_set:
+        raise InputError(
+            f"The model was trained on the cues {config.cue_set}, and those here are {current}. "
+            f"Use the affect-cues version and the sources that it had, or train it again."
+        )
+
+    def moved(name: str, checkpoint: Checkpoint) -> Checkpoint:
+        inside = folder / ENCODER.format(name)
+        place = encoders.get(name) or (inside if inside.is_dir() else None)
+        if not place or place == checkpoint.name:
+            return checkpoint
+        if not Path(place).is_dir():
+            raise InputError(
+                f"{place} is not a folder. The model was trained on {checkpoint.name}, and takes "
+                f"only a folder that holds that encoder."
+            )
+        checkpoint = replace(checkpoint, name=str(Path(place).resolve()))
+        checkpoint.folder()  # refuses other weights now, and not at the first post that needs them
+        return checkpoint
+
+    for stream in config.streams.values():
+        stream.encoders.update({name: moved(name, own) for name, own in stream.encoders.items()})
+    return saved
+
+
+def _read(folder: Path, source: Place) -> SavedModel:
+    if not (folder / CONFIG).is_file():
+        raise InputError(f"{source} is not a CogSent model: it has no {CONFIG}.")
+    try:
+        described = json.loads((folder / CONFIG).read_bytes())
+        version = described.get("format") if isinstance(described, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(
+                f"{source} is in model format {version}, and this version reads up to "
+                f"{FORMAT}. Upgrade cogsent-models."
+            )
+        weights: Weights = {"network": {}}
+        for key, weight in load_file(folder / WEIGHTS).items():
+            part, name = key.split("/")
+            weights.setdefault(part, {})[name] = weight
+        if version == 1:
+            described, weights = from_format_1(described, weights)
+        config = TypeAdapter(ModelConfig).validate_python(described)
+    except InputError:
+        raise
+    except ValidationError as error:
+        problem = error.errors()[0]
+        where = ".".join(map(str, problem["loc"]))
+        raise InputError(
+            f"{source} is damaged or is not a CogSent model: {CONFIG}, {where}: {problem['msg']}."
+        ) from error
+    except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
+        raise InputError(f"The model {source} is damaged: {error}. Copy it again.") from error
+    return SavedModel(config, weights, None)
+
+
+def _locate(source: Place) -> Path:
+    if source is not None and Path(source).exists():
+        return Path(source)
+    if source in (None, "shipped"):
+        return SHIPPED
+    try:
+        if isinstance(source, str) and "/" in source:
+            return Path(snapshot_download(source, allow_patterns=[CONFIG, WEIGHTS]))
+    except (OSError, HFValidationError):
+        pass
+    raise InputError(f"The model {source} is neither a folder nor on the Hugging Face hub.")

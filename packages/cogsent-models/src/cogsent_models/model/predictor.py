@@ -1,0 +1,188 @@
+"""Score posts with a saved model."""
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import repeat
+from os import PathLike
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from affect_cues import InputError
+from tqdm import tqdm
+
+from cogsent_models.arrays import chunks
+from cogsent_models.hardware import best_device, is_main_process
+from cogsent_models.model import folder
+from cogsent_models.networks.batches import Batch
+from cogsent_models.networks.network import Network
+from cogsent_models.notes import Kind, Note, notes_in, status_of
+from cogsent_models.posts import Cells, LabelledPosts, aligned, cells_of, check_posts, size_of
+from cogsent_models.results.metrics import Metrics, measure
+from cogsent_models.results.table import probability_columns, results_table
+from cogsent_models.streams.featurizer import Featurizer
+from cogsent_models.streams.stream import POST, STREAMS, Reading
+
+Post = Mapping[str, Reading]
+
+
+class Predictor:
+    """A model with all its methods but `explain`, which needs the views."""
+
+    def __init__(self, saved: folder.SavedModel, featurizer: Featurizer | None = None) -> None:
+        self.saved, self.config = saved, saved.config
+        self.classes = list(self.config.classes)
+        self.device = best_device()
+        self.network = Network(self.config.network, self.config.classes).to(self.device).eval()
+        try:
+            self.network.load_state_dict(saved.weights["network"])
+        except RuntimeError as error:
+            raise InputError(f"The model's weights do not fit its {folder.CONFIG}.") from error
+        if featurizer is None:
+            featurizer = Featurizer(self.config.streams, self.config.sources)
+            for name, encoder in featurizer.encoders.items():
+                encoder.freeze(saved.weights.get(name, {}), self.device)
+        self.featurizer = featurizer
+
+    def __repr__(self) -> str:
+        encoders = " and ".join(own.name for own in self.config.encoders.values()) or "cues"
+        return f"<{self.config.network.model} model of {', '.join(self.classes)}, on {encoders}>"
+
+    @property
+    def parameter_count(self) -> int:
+        """How many parameters training set, with those of any encoder that it tuned."""
+        weights = list[torch.Tensor](self.network.parameters())
+        for name in self.config.encoders if self.config.training.recipe.tune_encoders else ():
+            weights += self.saved.weights.get(name, {}).values()
+        return sum(weight.numel() for weight in weights)
+
+    def predict(
+        self,
+        texts: Iterable[Any] | None = None,
+        images: Iterable[Any] | None = None,
+        *,
+        progress: "bool | tqdm[Any]" = False,
+        **others: Iterable[Any] | None,
+    ) -> pd.DataFrame:
+        """A row per post, scored from what it has.
+
+        Args:
+            texts: The texts, with None or "" where there is none. A Series keeps its index.
+            images: Paths, bytes, Pillow images or RGB arrays, with None where there is none.
+            progress: Show a progress bar, or advance this one.
+            others: The cells of any other stream.
+
+        Returns:
+            `prediction`, `confidence`, `p_<class>`, `status` ("ok", or what was wrong),
+            `text_sentiment`, `image_sentiment` and `conflict`. A post with nothing to read has no
+            prediction. The last three are blank if the model does not judge each stream alone.
+        """
+        results = self.score(cells_of(aligned(texts=texts, images=images, **others)), progress)
+        series = (own for own in (texts, images, *others.values()) if isinstance(own, pd.Series))
+        return results.set_axis(next(series, results).index)
+
+    def trace(
+        self, texts: Iterable[Any] | None = None, images: Iterable[Any] | None = None, **others: Any
+    ) -> Iterator[dict[str, np.ndarray]]:
+        """For each post, its `text_cues` and `image_cues` and the inner values of the network.
+
+        Those of "cogsent", less any of a part that its settings leave out, are:
+            text_attention, image_attention: (heads, cue groups, tokens), of IGCR.
+            text_gate, image_gate, text_vector, image_vector: (dim,), IGCR's gate and output.
+            dc2f_attention: (heads, 2, 2). Rows are queries, and text comes first.
+            dc2f_states: (heads,), each a `cogsent_layers.HeadState`.
+            dc2f_thresholds: (2,), for text and for picture.
+            fused: The fused vector.
+        """
+        for post in self.read(cells_of(aligned(texts=texts, images=images, **others))):
+            with torch.inference_mode():
+                inner = self.network.head.trace(self.network.scale(self.batch([post])))
+            cues = {f"{name}_cues": own.cues for name, own in post.items()}
+            yield cues | {name: value[0].cpu().numpy() for name, value in inner.items()}
+
+    def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
+        """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
+        check_posts(posts=posts)
+        truth, results = posts.class_numbers(self.classes), self.score(posts.cells, progress)
+        posts.warn_of(note for status in results["status"] for note in notes_in(status))
+        scored = (truth >= 0) & results["prediction"].notna().to_numpy()
+        if not scored.any():
+            raise InputError("No post has both a label and anything that the model reads.")
+        posts.warn_left_out(scored)
+        probabilities = results[probability_columns(self.classes)].to_numpy()
+        return measure(truth[scored], probabilities[scored], self.classes)
+
+    def part(self, name: Literal["network", "probes"]) -> Self:
+        """This model with one part of its blend alone: the paper's network, or the probes.
+
+        For a post with both sides, the probes are one logistic regression on the pooled features.
+        """
+        network = copy.deepcopy(self.network)
+        if not (network.probes and network.blend):
+            raise InputError("This model has no probes, and so no parts: it answers alone.")
+        network.blend.keep_only(name)
+        weights = self.saved.weights | {"network": network.state_dict()}
+        return type(self)(replace(self.saved, weights=weights), self.featurizer)
+
+    def save(self, path: str | PathLike[str], *, encoders: bool = False) -> None:
+        """Write the model to a new folder. An existing one is never replaced.
+
+        With `encoders`, the pretrained encoders are copied into it, so that it needs no network.
+        """
+        if is_main_process():
+            folder.write(self.saved, path, encoders=encoders)
+
+    def score(self, cells: Cells, progress: "bool | tqdm[Any]" = False) -> pd.DataFrame:
+        """`predict` for cells by the names of their columns, as `Posts.inputs` has them."""
+        size = size_of(cells)
+        with tqdm(desc="Predicting", total=size, unit="post", disable=progress is not True) as bar:
+            return self.results(
+                self.read(cells), cells, progress if isinstance(progress, tqdm) else bar
+            )
+
+    def read(self, cells: Cells) -> Iterator[Post]:
+        """Each post's readings. A stream that is not read, or has no column, is missing."""
+        streams = {name: STREAMS[name] for name in self.config.network.shapes}
+        readings = [
+            self.featurizer.read(name, cells[own.column])
+            if name in self.config.streams and own.column in cells
+            else repeat(own.missing(), size_of(cells))
+            for name, own in streams.items()
+        ]
+        return (dict(zip(streams, post, strict=True)) for post in zip(*readings, strict=True))
+
+    def batch(self, posts: list[Post]) -> Batch:
+        return Batch.of(posts).to(self.device)
+
+    @torch.inference_mode()
+    def results(
+        self, posts: Iterable[Post], columns: Iterable[str], bar: "tqdm[Any] | None" = None
+    ) -> pd.DataFrame:
+        """The table of posts that were read from these columns."""
+        parts = {name: [np.zeros((0, len(self.classes)))] for name in self.network.judged}
+        statuses: list[str] = []
+        extras: dict[str, list[Any]] = {}
+        for chunk in chunks(posts, 32):
+            batch = self.network.scale(self.batch(chunk))
+            scores = self.network.answer(batch)
+            for name, own in scores.items():
+                there = batch.present.any(1) if name == POST else batch[name].present
+                parts[name].append(own.where(there[:, None], torch.nan).cpu().double().numpy())
+            for name, values in self.network.head.extras(batch, scores).items():
+                extras.setdefault(name, []).extend(values)
+            statuses += [status_of(self._notes(post, columns)) for post in chunk]
+            if bar is not None:
+                bar.update(len(chunk))
+        probabilities = {name: np.concatenate(own) for name, own in parts.items()}
+        return results_table(probabilities, self.classes, statuses).assign(**extras)
+
+    def _notes(self, post: Post, columns: Iterable[str]) -> Iterator[Note]:
+        for column in columns:
+            names = [name for name in self.config.streams if STREAMS[name].column == column]
+            if not names:
+                yield Note(Kind.IGNORED, f"this model reads no {column}s")
+            for note in (note for name in names for note in post[name].notes):
+                if self.config.english or note.kind is not Kind.FOREIGN:
+                    yield note

@@ -1,0 +1,113 @@
+"""The picture stream: the cues of a post's picture, and vectors for the whole and its regions."""
+
+import hashlib
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from affect_cues import IMAGE_GROUPS, Picture, image_cues, read_picture, thread_count
+from PIL import Image
+
+from cogsent_models.arrays import chunks, digest
+from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.recipes import Recipe
+from cogsent_models.streams.stream import Reading, Stream, StreamConfig, register_stream
+
+if TYPE_CHECKING:
+    from cogsent_models.encoders.image import ImageEncoder
+
+DECODED_AT_ONCE = 32
+LARGEST_HASHED = 2**28
+"""A larger file is most likely no picture, which reading its first bytes shows sooner."""
+
+
+@register_stream("image")
+class ImageStream(Stream):
+    column, groups = "image", IMAGE_GROUPS
+    labels: ClassVar = {
+        "image": "What the picture shows",
+        "face": "Facial expressions",
+        "chr": "Colour and light",
+        "str": "Picture structure",
+    }
+    encoders: dict[str, Any]
+
+    @classmethod
+    def noun(cls) -> str:
+        return "picture"
+
+    @classmethod
+    def configure(cls, encoder: str | None, recipe: Recipe, *, published: bool) -> StreamConfig:
+        """With the size and normalisation that the checkpoint was trained on."""
+        checkpoint = Checkpoint(encoder or recipe.image_encoder).pinned()
+        folder = checkpoint.folder()
+        try:
+            if timm := json.loads((folder / "config.json").read_bytes()).get("pretrained_cfg"):
+                size, mean, std = timm["input_size"][-1], timm["mean"], timm["std"]
+            else:
+                processor = json.loads((folder / "preprocessor_config.json").read_bytes())
+                size = processor.get("crop_size") or processor["size"]
+                size = size if isinstance(size, int) else min(filter(None, size.values()))
+                mean, std = processor["image_mean"], processor["image_std"]
+        except (OSError, ValueError, KeyError) as error:
+            raise checkpoint.unusable("picture", "it names no picture size and mean") from error
+        settings = {"size": size, "mean": mean, "std": std, "grid": recipe.grid}
+        return StreamConfig(settings, {"image": checkpoint})
+
+    def open_encoder(self, checkpoint: Checkpoint) -> "ImageEncoder":
+        from cogsent_models.encoders.image import ImageEncoder
+
+        settings = self.config.settings
+        return ImageEncoder(checkpoint, settings["mean"], settings["std"], settings["grid"])
+
+    def identify(self, cells: Sequence[Any]) -> list[tuple[str, Any]]:
+        with ThreadPoolExecutor(thread_count()) as pool:
+            return list(pool.map(_with_key, cells))
+
+    def read(self, cells: Sequence[Any]) -> list[Reading]:
+        readings = [own for chunk in chunks(cells, DECODED_AT_ONCE) for own in self._decode(chunk)]
+        if not (encoder := self.encoders.get("image")):
+            return [Reading(own.cues, key=own.key) if own.present else own for own in readings]
+        tokens = iter(encoder.tokens([own.tokens for own in readings if own.present]))
+        return [own._replace(tokens=next(tokens)) if own.present else own for own in readings]
+
+    def resize(self, pixels: np.ndarray) -> np.ndarray:
+        """RGB (H, W, 3) -> (1, size, size, 3), a sequence of one. Nothing is cropped."""
+        size = self.config.settings.get("size", 224)
+        resized = Image.fromarray(pixels).resize((size, size), Image.Resampling.BICUBIC)
+        return np.array(resized)[None]
+
+    def _decode(self, cells: Sequence[Any]) -> list[Reading]:
+        """Decode each picture once, for its cues and for the encoder's input."""
+
+        def decode(cell: Any) -> tuple[Picture, np.ndarray | None]:
+            picture = read_picture(cell)
+            return picture, None if picture.pixels is None else self.resize(picture.pixels)
+
+        with ThreadPoolExecutor(thread_count()) as pool:
+            pictures, resized = zip(*pool.map(decode, cells), strict=True)
+        cues = image_cues(pictures, sources=self.sources)[self.cue_names()].to_numpy(np.float32)
+        return [
+            self.missing(None if picture.status == "no picture" else picture.status)
+            if pixels is None
+            else Reading(row, pixels, key=digest(pixels))
+            for picture, row, pixels in zip(pictures, cues, resized, strict=True)
+        ]
+
+
+def _with_key(source: Any) -> tuple[str, Any]:
+    """A key for a picture's content, and the picture. A file's key needs no decoding."""
+    if isinstance(source, bytes):
+        return hashlib.sha256(source).hexdigest(), source
+    if isinstance(source, str | os.PathLike):
+        with suppress(OSError, ValueError):  # read_picture names the fault
+            if (path := Path(source)).is_file() and path.stat().st_size <= LARGEST_HASHED:
+                with path.open("rb") as file:
+                    return hashlib.file_digest(file, "sha256").hexdigest(), source
+    picture = read_picture(source)
+    return digest(picture.pixels, picture.status), picture
