@@ -66,6 +66,7 @@ nav:
       - docs/how-it-works.md
       - docs/layers.md
       - docs/models.md
+      - docs/streams.md
       - docs/benchmarking.md
       - docs/results.md
   - Reference:

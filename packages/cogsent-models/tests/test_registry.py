@@ -55,7 +55,9 @@ def gaps(posts):
 
 @pytest.fixture(scope="module", params=model_names())
 def trained(request, fit, gaps):
-    return fit(gaps.take(range(12, 90)) + gaps.take([0]), gaps.take(range(12)), model=request.param)
+    parts = gaps.take(range(12, 90)) + gaps.take([0]), gaps.take(range(12))
+    epochs = 24 if request.param == "roberta-ba" else None  # an LSTM alone starts slowly
+    return fit(*parts, model=request.param, epochs=epochs)
 
 
 def build(name, **settings):

@@ -34,6 +34,10 @@ class Metrics:
     """Rows are true classes and columns predicted ones, in the order of `per_class`."""
 
 
+def calibration_bins(confidence: np.ndarray) -> np.ndarray:
+    return np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+
+
 def measure(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) -> Metrics:
     """Score (posts, classes) probabilities against the true class numbers.
 
@@ -50,7 +54,7 @@ def measure(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
         truth, predicted, labels=numbers, zero_division=0
     )
     confidence = probabilities.max(1)
-    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    bins = calibration_bins(confidence)
     interval = binomtest(int(right.sum()), len(truth)).proportion_ci(method="wilson")
     return Metrics(
         posts=len(truth),

@@ -2,17 +2,16 @@
 
 import click
 
-import cogsent_models
-from cogsent_models.app.commands.options import model_options
+from cogsent_models.app.commands.options import Load, model_options
 
 
 @click.command()
 @click.option("-o", "--output", metavar="DIR", required=True, help="A new folder.")
 @model_options
-def download(output: str, model: str | None, **encoders: str | None) -> None:
+def download(output: str, load: Load) -> None:
     """Put a model and its encoders into one folder, for a machine with no network."""
     from cogsent_models.model.folder import check_free
 
     check_free(output)
-    cogsent_models.load(model, **encoders).save(output, encoders=True)
+    load().save(output, encoders=True)
     click.echo(f"Saved. Use it with --model {output}", err=True)

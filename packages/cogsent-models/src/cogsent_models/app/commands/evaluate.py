@@ -9,7 +9,13 @@ import click
 from affect_cues import table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import FILE, label_option, model_options, quiet_option
+from cogsent_models.app.commands.options import (
+    FILE,
+    Load,
+    label_option,
+    model_options,
+    quiet_option,
+)
 
 
 @click.command()
@@ -19,19 +25,10 @@ from cogsent_models.app.commands.options import FILE, label_option, model_option
 @label_option
 @table_options
 @quiet_option
-def evaluate(
-    posts: Path,
-    as_json: bool,
-    model: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
-    quiet: bool,
-    **options: Any,
-) -> None:
+def evaluate(posts: Path, as_json: bool, load: Load, quiet: bool, **options: Any) -> None:
     """Score a model on labelled posts."""
     labelled = cogsent_models.LabelledPosts.read(posts, **options)
-    loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
-    metrics = loaded.evaluate(labelled, progress=not quiet)
+    metrics = load().evaluate(labelled, progress=not quiet)
     if as_json:
         click.echo(json.dumps(asdict(metrics), indent=2))
     else:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-import cogsent_models
-from cogsent_models.app.commands.options import FILE, model_options
+from cogsent_models.app.commands.options import FILE, Load, model_options
 
 
 @click.command()
@@ -25,13 +24,7 @@ from cogsent_models.app.commands.options import FILE, model_options
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @model_options
 def explain(
-    text: str | None,
-    image: Path | None,
-    outputs: tuple[Path, ...],
-    as_json: bool,
-    model: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
+    text: str | None, image: Path | None, outputs: tuple[Path, ...], as_json: bool, load: Load
 ) -> None:
     """Show why one post gets its sentiment."""
     if text is None and image is None:
@@ -45,8 +38,7 @@ def explain(
         for output in outputs:
             checked_suffix(output)
         drafts = [stack.enter_context(atomic_path(output, source=image)) for output in outputs]
-        loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
-        explanation = loaded.explain(text, image)
+        explanation = load().explain(text, image)
         for draft in drafts:
             explanation.save(draft)
     if as_json:

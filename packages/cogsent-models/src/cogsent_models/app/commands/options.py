@@ -1,11 +1,19 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from functools import partial, wraps
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import cogsent_models
+
+if TYPE_CHECKING:
+    from cogsent_models.app.library import Model
+
 Command = Callable[..., None]
+Load = Callable[[], "Model"]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 label_option = click.option(
@@ -17,10 +25,20 @@ label_option = click.option(
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
+def _load(source: str | None, **encoders: str | None) -> "Model":
+    return cogsent_models.load(source, **encoders)
+
+
 def model_options(command: Command) -> Command:
-    """Add the options of `cogsent_models.load`."""
+    """Add the options of `cogsent_models.load`. The command gets them bound, as `load`."""
+
+    @wraps(command)
+    def bound(model: str | None, **options: Any) -> None:
+        encoders = {name: options.pop(name) for name in ("text_encoder", "image_encoder")}
+        command(load=partial(_load, model, **encoders), **options)
+
     for side, name in (("image", "picture"), ("text", "text")):
         about = f"A folder with the model's {name} encoder.  [default: the hub's copy]"
-        command = click.option(f"--{side}-encoder", metavar="DIR", help=about)(command)
+        click.option(f"--{side}-encoder", metavar="DIR", help=about)(bound)
     about = "A model's folder or hub id.  [default: the shipped model]"
-    return click.option("--model", metavar="DIR", help=about)(command)
+    return click.option("--model", metavar="DIR", help=about)(bound)

@@ -10,7 +10,7 @@ import click
 from affect_cues import run_options, table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import FILE, model_options, quiet_option
+from cogsent_models.app.commands.options import FILE, Load, model_options, quiet_option
 
 if TYPE_CHECKING:
     from affect_cues import Job
@@ -32,9 +32,7 @@ def predict(
     output: str | None,
     text: str | None,
     image: Path | None,
-    model: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
+    load: Load,
     **options: Any,
 ) -> None:
     """Give each post a sentiment. OUT's extension picks its format.
@@ -46,11 +44,10 @@ def predict(
         raise click.UsageError("Give either a table of posts, or one post with --text and --image.")
     from affect_cues import TableWriter, run_job, single_post
 
-    encoders = {"text_encoder": text_encoder, "image_encoder": image_encoder}
     if posts is not None:
         from cogsent_models.streams.stream import other_columns
 
-        start = partial(_job, model, os.environ.get(PRECISION, ""), **encoders)
+        start = partial(_job, load, os.environ.get(PRECISION, ""))
         statuses = run_job(start, posts, output, other_columns=other_columns(), **options)
         if flagged := statuses.total() - statuses["ok"]:
             note = f"{flagged:,} of {statuses.total():,} posts have a note in the status column."
@@ -58,7 +55,7 @@ def predict(
         return
 
     writer, post = TableWriter(output), single_post(text, str(image) if image else None)
-    results = cogsent_models.load(model, **encoders).score(post.inputs)
+    results = load().score(post.inputs)
     if output is None:
         cogsent_models.print_predictions([text or str(image or "")], results)
         return
@@ -66,14 +63,14 @@ def predict(
         writer.write(post.table, results)
 
 
-def _job(source: str | None, precision: str, **encoders: str | None) -> "Job":
+def _job(load: Load, precision: str) -> "Job":
     import torch
     from affect_cues import Job
 
     from cogsent_models.arrays import digest
 
     os.environ[PRECISION] = precision  # a worker on a cluster follows the command's setting
-    model = cogsent_models.load(source, **encoders)
+    model = load()
     weights = [
         (name, digest(weight.flatten().view(torch.uint8).numpy()))
         for _, part in sorted(model.saved.weights.items())

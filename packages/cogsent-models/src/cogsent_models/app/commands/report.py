@@ -7,7 +7,7 @@ import click
 from affect_cues import table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import model_options, quiet_option
+from cogsent_models.app.commands.options import Load, model_options, quiet_option
 
 
 @click.command()
@@ -39,20 +39,11 @@ from cogsent_models.app.commands.options import model_options, quiet_option
 @model_options
 @table_options
 @quiet_option
-def report(
-    posts: Path,
-    output: str,
-    model: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
-    quiet: bool,
-    **options: Any,
-) -> None:
+def report(posts: Path, output: str, load: Load, quiet: bool, **options: Any) -> None:
     """Write one page about the posts, which works offline.
 
     POSTS may be a results file of `cogsent predict`, which is then not scored again.
     """
-    loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
-    cogsent_models.write_report(posts, output, model=loaded, progress=not quiet, **options)
+    cogsent_models.write_report(posts, output, model=load(), progress=not quiet, **options)
     if not quiet:
         click.echo(f"Wrote {output}.", err=True)

@@ -5,8 +5,7 @@ from importlib.util import find_spec
 
 import click
 
-import cogsent_models
-from cogsent_models.app.commands.options import model_options
+from cogsent_models.app.commands.options import Load, model_options
 from cogsent_models.app.server.limits import Limits
 
 EXTRA = ("fastapi", "fastapi_offline", "python_multipart", "uvicorn")
@@ -35,16 +34,7 @@ COUNT = click.IntRange(1)
 @click.option("--max-posts", "posts", type=COUNT, default=Limits.posts, help="In a request.")
 @click.option("--max-queue", "queue", type=COUNT, default=Limits.queue, help="Open requests.")
 @model_options
-def serve(
-    host: str,
-    port: int,
-    token: str | None,
-    cache: bool,
-    model: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
-    **limits: int,
-) -> None:
+def serve(host: str, port: int, token: str | None, cache: bool, load: Load, **limits: int) -> None:
     """Start an HTTP API, and a page to try the model on."""
     if not all(map(find_spec, EXTRA)):
         raise click.ClickException('The server is an extra: pip install "cogsent-models[serve]"')
@@ -56,7 +46,7 @@ def serve(
         click.echo("Loading the model.", err=True)
         from cogsent_models.app.server.app import create_app
 
-        loaded = cogsent_models.load(model, text_encoder=text_encoder, image_encoder=image_encoder)
+        loaded = load()
         if not cache:
             loaded.featurizer = loaded.featurizer.without_cache()
         server = server_of(create_app(loaded, access, Limits(**limits)))

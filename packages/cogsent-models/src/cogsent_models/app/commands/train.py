@@ -11,6 +11,17 @@ from affect_cues import Sources, source_options, table_options
 import cogsent_models
 from cogsent_models.app.commands.options import FILE, label_option, quiet_option
 
+CHOICES = (
+    "model",
+    "settings",
+    "recipe",
+    "seed",
+    "epochs",
+    "start",
+    "text_encoder",
+    "image_encoder",
+)
+
 
 def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     settings = {}
@@ -59,28 +70,19 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option("--image-label-column", metavar="NAME", help="A column with the picture's own label.")
 @table_options
 @quiet_option
-def train(
-    posts: Path,
-    output: str,
-    valid: Path | None,
-    model: str | None,
-    settings: dict[str, Any],
-    seed: int,
-    recipe: str | None,
-    epochs: int | None,
-    start: str | None,
-    text_encoder: str | None,
-    image_encoder: str | None,
-    quiet: bool,
-    **options: Any,
-) -> None:
+def train(posts: Path, output: str, valid: Path | None, quiet: bool, **options: Any) -> None:
     """Train a model on labelled posts. After an interruption, the same command goes on."""
     from cogsent_models.hardware import is_main_process
     from cogsent_models.model.folder import check_free
 
     check_free(output)
     chosen = Sources(**{field.name: options.pop(field.name) for field in fields(Sources)})
-    if recipe == "paper" and "builtin" in (chosen.aff, chosen.face) and is_main_process():
+    choices = {name: options.pop(name) for name in CHOICES}
+    if (
+        choices["recipe"] == "paper"
+        and "builtin" in (chosen.aff, chosen.face)
+        and is_main_process()
+    ):
         click.echo(
             "The recipe is the paper's, but not all cue sources are. To change those, see --aff, "
             "--face and --intensities. The model's config.json records them.",
@@ -89,14 +91,7 @@ def train(
     trained = cogsent_models.train(
         cogsent_models.LabelledPosts.read(posts, **options),
         cogsent_models.LabelledPosts.read(valid, **options) if valid else None,
-        model=model,
-        settings=settings,
-        recipe=recipe,
-        seed=seed,
-        epochs=epochs,
-        start=start,
-        text_encoder=text_encoder,
-        image_encoder=image_encoder,
+        **choices,
         sources=None if chosen == Sources() else chosen,
         progress=not quiet,
     )

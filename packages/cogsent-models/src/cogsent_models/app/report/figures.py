@@ -10,7 +10,7 @@ from affect_cues import label_key
 
 from cogsent_models.app.report.posts import ReportPosts
 from cogsent_models.notes import notes_in
-from cogsent_models.results.metrics import CALIBRATION_BINS, Metrics, measure
+from cogsent_models.results.metrics import CALIBRATION_BINS, Metrics, calibration_bins, measure
 from cogsent_models.results.table import probability_columns
 
 MAX_PERIODS, MAX_GROUPS, MAX_NOTES = 100, 25, 30
@@ -109,11 +109,10 @@ def quality(truth: np.ndarray, results: pd.DataFrame, classes: Sequence[str]) ->
         return None
     truth, shares = truth[scored], results[probability_columns(classes)].to_numpy()[scored]
     posts = pd.DataFrame({"confidence": shares.max(1), "accuracy": shares.argmax(1) == truth})
-    places = (posts["confidence"] * CALIBRATION_BINS).clip(upper=CALIBRATION_BINS - 1).astype(int)
     calibration = [
         {"low": n / CALIBRATION_BINS, "high": (n + 1) / CALIBRATION_BINS, "posts": len(own)}
         | own.mean().to_dict()
-        for n, own in posts.groupby(places)
+        for n, own in posts.groupby(calibration_bins(shares.max(1)))
     ]
     return Quality(measure(truth, shares, classes), calibration)
 
