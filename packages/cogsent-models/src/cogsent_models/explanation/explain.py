@@ -87,7 +87,7 @@ def _slopes(network: Network, post: Batch, number: int) -> Batch:
 
     def as_batch(tensors: Any) -> Batch:
         pairs = zip(post, tensors[::2], tensors[1::2], strict=True)
-        return Batch({name: Modality(*own, post[name].mask.clone()) for name, *own in pairs})
+        return Batch({name: Modality(c, t, post[name].mask.clone()) for name, c, t in pairs})
 
     probability = network(as_batch(inputs))[POST][0, number]
     if not probability.requires_grad:

@@ -111,8 +111,8 @@ class CogSent(Head):
         self.classifiers: Any = nn.ModuleDict(
             {name: nn.Linear(width, len(shapes.classes)) for name, width in widths.items()}
         )
-        for classifier in self.classifiers.values() if settings.zero_classifiers else ():
-            nn.init.zeros_(classifier.weight)
+        for name in widths if settings.zero_classifiers else ():
+            self.classifiers[name].get_parameter("weight").data.zero_()
 
     @classmethod
     def reads(cls, settings: CogSentSettings) -> tuple[str, ...]:

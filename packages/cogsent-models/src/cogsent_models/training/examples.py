@@ -130,7 +130,7 @@ class Examples:
         if (texts := self.spools.get("text")) is None:
             return False
         foreign = sum(note.kind is Kind.FOREIGN for note in texts.notes)
-        return foreign < np.count_nonzero(texts.lengths) / 4
+        return foreign < sum(map(bool, texts.lengths)) / 4
 
     def key(self) -> str:
         truth = (own.numpy() for own in self.truth.values())
