@@ -30,31 +30,23 @@ def by_opencv(path):
 
 
 def by_ffmpeg(path):
-    def plane(stream):
-        with av.open(path) as file:
-            frame = next(file.decode(video=stream))
-        rgb = frame.to_ndarray(format="rgb24") / 255
-        limited_grey = frame.format.name == "gray" and frame.color_range == 1
-        return ((rgb * 255 - 16) / 219).clip(0, 1) if limited_grey else rgb
-
-    rgb = plane(0)
-    if "color-profile" in path.name:  # its profile turns the primaries one place
-        rgb = np.roll(rgb, 1, axis=2)
     with av.open(path) as file:
-        last = len(file.streams.video) - 1
-    if path.suffix == ".avifs":
-        rgb = plane(last - ("alpha" in path.name))
-    return np.dstack([rgb, plane(last)[..., 0] if "alpha" in path.name else np.ones(rgb.shape[:2])])
+        frame = next(file.decode(file.streams.video[-1]))  # an animation follows its still
+    rgba = frame.to_ndarray(format="rgba") / 255
+    if "color-profile" in path.name:  # its profile turns the primaries one place
+        rgba[..., :3] = np.roll(rgba[..., :3], 1, axis=2)
+    return rgba
 
 
 DECODERS = {".png": by_pypng, ".jpg": by_opencv, ".gif": by_opencv}
 DECODERS |= {".avif": by_ffmpeg, ".avifs": by_ffmpeg}
 
-rows = []
+rows, unread = [], []
 for path in sorted(Path(sys.argv[1]).glob("*/*.*")):
     decoder, pixels = DECODERS[path.suffix], read_picture(path).pixels
     if pixels is None:
-        sys.exit(f"{path} was not read")
+        unread.append(f"- `{path.parent.name}/{path.name}`")
+        continue
     rgba = decoder(path)
     on_white = 255 * (1 + (rgba[..., :3] - 1) * rgba[..., 3:])
     expected = cv2.resize(on_white, pixels.shape[1::-1], interpolation=cv2.INTER_AREA)
@@ -63,13 +55,16 @@ for path in sorted(Path(sys.argv[1]).glob("*/*.*")):
 groups = pd.DataFrame(rows, columns=["folder", "decoder", "error"]).groupby(["folder", "decoder"])
 lines = [f"| {a} | {len(group)} | {b} | {group['error'].max():.2f} |" for (a, b), group in groups]
 body = f"""\
-All {len(rows)} files were read. The error is a file's mean absolute difference in levels of 255.
-It includes the difference between two ways of reducing a large picture. The two AVIF files with a
-colour profile are compared with a plain turn of their primaries, which ignores the rest of it.
+Of {len(rows) + len(unread)} files, {len(rows)} were read. The error is a file's mean absolute
+difference in levels of 255. It includes the difference between two ways of reducing a large
+picture. The two AVIF files with a colour profile are compared with a plain turn of their primaries,
+which ignores the rest of it.
 
 | folder | files | other decoder | worst error |
 | --- | --- | --- | --- |
 """ + "\n".join(lines)
+if unread:
+    body += "\n\nThese files were not read:\n\n" + "\n".join(unread)
 command = "python benchmarks/picture_formats.py image-formats"
 libraries = ["pillow", "pypng", "av", "opencv-contrib-python-headless"]
 write_result("picture_formats", "Picture formats", command, body, libraries)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from affect_cues import read_picture
-from affect_cues.image.avif import mend
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
@@ -102,19 +101,6 @@ def test_an_animation_gives_its_first_frame(encode, format):
     first, second = (Image.new("RGB", (8, 8), colour) for colour in ("red", "blue"))
     data = encode(first, format, save_all=True, append_images=[second], lossless=True)
     assert corner(data) == RED
-
-
-def test_faults_of_early_avif_encoders_are_mended_in_place(encode):
-    def box(entries):
-        return struct.pack(">I8sI", 16 + len(entries), b"ipma", len(entries)) + entries
-
-    assert mend(b"head" + box(b"a") + box(b"bc") + b"tail") == (
-        b"head" + struct.pack(">I8sI", 35, b"ipma", 3) + b"abc" + bytes(16) + b"tail"
-    )
-    dead = struct.pack(">I4sII4sHHH", 26, b"iref", 0, 14, b"auxl", 3, 1, 0)
-    assert mend(dead) == dead.replace(b"iref", b"free")
-    sound = encode(Image.new("RGBA", (8, 8)), "AVIF")
-    assert mend(sound) == sound
 
 
 @pytest.mark.parametrize(

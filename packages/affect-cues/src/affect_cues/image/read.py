@@ -15,7 +15,6 @@ from pillow_heif import register_heif_opener
 
 from ..errors import InputError
 from ..tables.picture_paths import WEB_ADDRESS, is_file
-from .avif import mend
 from .pixels import Pixels, as_image, eight_bit, to_srgb
 
 register_heif_opener()
@@ -109,11 +108,8 @@ def _read(source: object) -> Picture:
 
 
 def _decode(file: IO[bytes]) -> Picture:
-    start = file.read(12)
-    if not start:
+    if not file.read(1):
         return Picture(None, "picture file empty")
-    if start[4:] in {b"ftypavif", b"ftypavis"}:
-        file = io.BytesIO(mend(start + file.read()))
     with Image.open(file, formats=FORMATS) as image:
         return _prepare(image, may_draft=True)
 
