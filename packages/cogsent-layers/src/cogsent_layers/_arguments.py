@@ -59,3 +59,10 @@ def as_mask(name: str, mask: Tensor, **sizes: int) -> Tensor:
     if mask.is_floating_point():
         raise TypeError(f"{name} must be bool or integer (True or 1 to keep), got {mask.dtype}")
     return mask.bool()
+
+
+def token_mask(name: str, mask: Tensor | None, tokens: Tensor) -> Tensor:
+    """The (B, L) mask of (B, L, D) tokens. With none given, every token is real."""
+    if mask is None:
+        return tokens.new_ones(tokens.shape[:2], dtype=torch.bool)
+    return as_mask(name, mask, batch=tokens.shape[0], length=tokens.shape[1])

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cogsent_layers._arguments import Factory, as_mask, check_positive, check_tokens
+from cogsent_layers._arguments import Factory, check_positive, check_tokens, token_mask
 from cogsent_layers._masking import masked_softmax, zero_padding
 
 
@@ -53,9 +53,7 @@ class EmotionLSTM(nn.Module):
             The weighted states, (B, L, dim) and zero at padding, and their sum, (B, 2 * hidden).
         """
         check_tokens("tokens", tokens, None, self.forwards.input_size)
-        if mask is None:
-            mask = tokens.new_ones(tokens.shape[:2], dtype=torch.bool)
-        mask = as_mask("mask", mask, batch=tokens.shape[0], length=tokens.shape[1])
+        mask = token_mask("mask", mask, tokens)
         tokens = zero_padding(tokens, mask)
 
         # eq. 9. Each direction reads the real tokens first, so padding reaches none of them.

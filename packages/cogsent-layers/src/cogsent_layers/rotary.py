@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from cogsent_layers._arguments import Factory, as_mask, check_heads, check_tokens
+from cogsent_layers._arguments import Factory, check_heads, check_tokens, token_mask
 from cogsent_layers._attention import Attention
 from cogsent_layers._masking import zero_padding
 
@@ -56,18 +56,13 @@ class RotaryCrossAttention(nn.Module):
         """
         check_tokens("text", text, None, self.dim)
         check_tokens("image", image, text.shape[0], self.dim)
-        words, patches = _mask("text_mask", text_mask, text), _mask("image_mask", image_mask, image)
+        words = token_mask("text_mask", text_mask, text)
+        patches = token_mask("image_mask", image_mask, image)
         text, image = zero_padding(text, words), zero_padding(image, patches)
         return (
             _read(self.text_reads, text, words, image, patches),
             _read(self.image_reads, image, patches, text, words),
         )
-
-
-def _mask(name: str, mask: Tensor | None, tokens: Tensor) -> Tensor:
-    if mask is None:
-        return tokens.new_ones(tokens.shape[:2], dtype=torch.bool)
-    return as_mask(name, mask, batch=tokens.shape[0], length=tokens.shape[1])
 
 
 def _read(attention: Attention, own: Tensor, mask: Tensor, other: Tensor, kept: Tensor) -> Tensor:
