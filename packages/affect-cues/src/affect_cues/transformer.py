@@ -84,9 +84,8 @@ class CueTransformer(TransformerMixin, BaseEstimator):
         """The texts and the pictures, with None for those that `X` does not have."""
         if hasattr(X, "columns"):
             names = self.text_column, self.image_column
-            found = {label_key(name): name for name in X.columns} | {
-                name: name for name in X.columns
-            }
+            found = {label_key(name): name for name in X.columns}
+            found |= {name: name for name in X.columns}
             absent = [name for name in names if name not in found]
             if len(absent) == 2 or set(absent) - {"text", "image"}:
                 raise InputError(

@@ -104,10 +104,8 @@ def judged(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
 
 def _affect_groups_are_closest(seen: dict[str, Any]) -> bool:
     across = np.triu(seen["cue_correlations"], 1)
-    return {CUE_GROUPS[n] for n in np.unravel_index(across.argmax(), across.shape)} == {
-        "aff",
-        "lex",
-    }
+    closest = np.unravel_index(across.argmax(), across.shape)
+    return {CUE_GROUPS[n] for n in closest} == {"aff", "lex"}
 
 
 def _most_heads_favour_text(seen: dict[str, Any]) -> bool:

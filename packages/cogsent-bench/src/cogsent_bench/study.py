@@ -203,9 +203,8 @@ def _contents(split: Split) -> list[Any]:
 
 
 def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True, default=str).encode()).hexdigest()[
-        :10
-    ]
+    text = json.dumps(content, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:10]
 
 
 def _unfinished(runs: Sequence[Run]) -> list[Run]:

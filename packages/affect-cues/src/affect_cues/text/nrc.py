@@ -55,7 +55,7 @@ def _read(path: Path, *_version: int) -> Lexicon:
     return lexicon
 
 
-def headword(word: str, lexicon: Lexicon | dict[str, float]) -> str | None:
+def headword(word: str, lexicon: Lexicon) -> str | None:
     """The lexicon's entry for a word: the word itself, or else the one that it is a form of."""
     if word in lexicon:
         return word
