@@ -3,17 +3,18 @@ import io
 import json
 import warnings
 from dataclasses import replace
+from functools import partial
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
+import typst
 from affect_cues import Face, InputError
 from click.testing import CliRunner
 from cogsent_models import Explanation
 from cogsent_models.app.cli import main
 from cogsent_models.app.views.colours import class_colours
-from cogsent_models.app.views.glyphs import Glyphs
-from cogsent_models.app.views.sheet import Run, _in_drawing_order
+from cogsent_models.app.views.figure import drawable
 from cogsent_models.app.views.wording import Wording
 from cogsent_models.explanation.findings import Fusion, Part, Region, UnusualCue, Word
 from PIL import Image, ImageColor
@@ -131,7 +132,8 @@ def test_regions_are_not_highlighted_unless_blanking_them_confirms_it():
 
 def test_the_png_has_the_picture_and_the_colours(tmp_path):
     POST.save(tmp_path / "a.PNG")
-    counts = {colour: n for n, colour in Image.open(tmp_path / "a.PNG").getcolors(2**20)}
+    picture = Image.open(tmp_path / "a.PNG").convert("RGB")
+    counts = {colour: n for n, colour in picture.getcolors(2**20)}
     negative, positive = map(ImageColor.getrgb, class_colours(["negative", "positive"]).values())
     assert counts[positive] > counts[negative] > 1000
     assert counts[0, 255, 0] == pytest.approx(counts[89, 255, 89], rel=0.15)  # half is veiled
@@ -144,9 +146,50 @@ def test_awkward_text_is_drawn_without_complaint(awkward, tmp_path, caplog):
     assert Image.open(tmp_path / "a.png").width == 1380
 
 
-def test_emoji_are_drawn_as_names_and_unknown_characters_as_boxes():
-    text = "né ❤️❤️ 👍🏽 🇫🇷 \U000e0fff\U0003fff0\x00"
-    assert Glyphs(text).drawable(text) == "né [heavy black heart] [thumbs up sign] [flag FR] □□"
+def drawn(text, folder, effect=0, **changes):
+    words = [Word(text, 0, len(text), effect)]
+    replace(POST, text=text, words=words, **changes).save(folder / "a.png")
+    return np.array(Image.open(folder / "a.png").convert("RGB"))
+
+
+def test_emoji_are_drawn_as_names_and_control_characters_not_at_all():
+    text = "né ❤️❤️ 👍🏽 🇫🇷\x00\ud83d"
+    assert drawable(text) == "né [heavy black heart] [thumbs up sign] [flag FR]"
+
+
+@pytest.mark.parametrize("text", ['#panic("x")', '"); panic("', "#box(fill: red)[red]", "]$*"])
+def test_users_text_stays_text_in_the_png(text, tmp_path):
+    pixels = drawn(text, tmp_path, 0.2, status=text)
+    assert not (pixels == (255, 65, 54)).all(2).any()  # Typst's red
+
+
+@pytest.mark.parametrize("unit", ["W", "a\n", "😡🚀", "今日", "مرحبا ", "\u0301", "\ud83d"])
+def test_a_long_text_or_note_gives_a_bounded_picture(unit, tmp_path):
+    text = (unit * 2000)[:2000]
+    pixels = drawn(text, tmp_path, 0.2, status=text)
+    assert pixels.shape[0] < 1500
+    assert pixels.shape[1] == 1380
+    assert (pixels[:, -10:] == 255).all()
+
+
+def test_a_text_that_begins_in_arabic_runs_from_the_right(tmp_path):
+    blank = drawn(".", tmp_path)
+    columns = (drawn("1 جيد Essen", tmp_path) != blank).any((0, 2)).nonzero()[0]
+    assert 500 < np.median(columns) < 690
+
+
+@pytest.mark.parametrize("pair", [("ab", "cd"), ("אב", "גד"), ("جيد", "سلم"), ("αβ", "жд")])
+def test_letters_are_drawn_on_a_machine_without_fonts(pair, tmp_path, monkeypatch):
+    monkeypatch.setattr(typst, "compile", partial(typst.compile, ignore_system_fonts=True))
+    assert not np.array_equal(*(drawn(text, tmp_path) for text in pair))  # as boxes would be
+
+
+def test_a_post_with_little_to_show_is_drawn(tmp_path):
+    empty = {"words": [], "parts": [], "regions": [], "faces": [], "cues": [], "fusion": None}
+    post = replace(POST, text="", probabilities={"negative": 0.0, "positive": 1.0}, **empty)
+    for picture in (None, POST.picture[:1]):
+        replace(post, picture=picture).save(tmp_path / "a.png")
+        assert Image.open(tmp_path / "a.png").height < 600
 
 
 def test_json_holds_all_but_the_picture(awkward, tmp_path):
@@ -183,9 +226,3 @@ def test_the_command_refuses_before_it_loads_a_model(posts, tmp_path):
     ):
         result = CliRunner().invoke(main, ["explain", "--model", "./nowhere", *arguments])
         assert result.exit_code and message in result.stderr
-
-
-def test_latin_words_in_an_arabic_line_keep_their_order():
-    line = [(Run(word), 1, 9) for word in ("جيد", "Das", "Essen", "جدا")]
-    drawn_from_the_right = [run.text for run, _, _ in _in_drawing_order(line, leftwards=True)]
-    assert drawn_from_the_right == ["جيد", "Essen", "Das", "جدا"]
