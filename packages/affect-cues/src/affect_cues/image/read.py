@@ -20,7 +20,7 @@ from .pixels import Pixels, as_image, eight_bit, to_srgb
 register_heif_opener()
 
 WORKING_SIDE = 480  # a face a tenth as wide still fills the 48 pixels of the expression model
-DECODED_SIDE = 720  # a JPEG is decoded at 1/2, 1/4 or 1/8 of its size if this much is left
+DECODED_MARGIN = 1.5  # a JPEG is decoded at 1/2, 1/4 or 1/8 size if this times `side` is left
 MAX_MEGAPIXELS = 120
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "JPEG2000")
 TOO_LARGE = f"picture over the limit of {MAX_MEGAPIXELS} megapixels"
@@ -40,7 +40,7 @@ class Picture:
     """A decoded picture, or the reason why there is none.
 
     Attributes:
-        pixels: Upright RGB uint8 (H, W, 3) whose shorter side is at most 480, or None.
+        pixels: Upright RGB uint8 (H, W, 3) whose shorter side is at most 480 by default, or None.
         status: ``"ok"``, or what was wrong.
     """
 
@@ -51,11 +51,12 @@ class Picture:
 PictureSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Picture | None
 
 
-def read_picture(source: PictureSource) -> Picture:
+def read_picture(source: PictureSource, *, side: int = WORKING_SIDE) -> Picture:
     """Read a path, a file's bytes, a Pillow image or an RGB array. Never raises for a bad picture.
 
     Files are read by content, whatever their name. An animation gives its first frame, and
-    transparent parts lie on white.
+    transparent parts lie on white. A shorter side over `side` pixels is reduced to that, but a
+    `Picture` is returned as it is.
 
     >>> read_picture("gone.jpg").status
     'picture not found'
@@ -63,7 +64,7 @@ def read_picture(source: PictureSource) -> Picture:
     if isinstance(source, Picture):
         return source
     try:
-        return _read(source)
+        return _read(source, side)
     except UnidentifiedImageError:
         return Picture(None, "picture format not recognised")
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
@@ -85,16 +86,16 @@ def require_pixels(source: PictureSource) -> Pixels:
     return picture.pixels
 
 
-def _read(source: object) -> Picture:
+def _read(source: object, side: int) -> Picture:
     if isinstance(source, Image.Image):
-        return _prepare(source)
+        return _prepare(source, side)
     if isinstance(source, np.ndarray):
         image = as_image(source)
         if image is None:
             return Picture(None, "array is not (H, W, 3) with integers 0 to 255 or floats 0 to 1")
-        return _prepare(image)
+        return _prepare(image, side)
     if isinstance(source, bytes | bytearray | memoryview):
-        return _decode(io.BytesIO(source))
+        return _decode(io.BytesIO(source), side)
     if pd.isna(source) is True or (isinstance(source, str) and not source.strip()):
         return Picture(None, "no picture")
     if not isinstance(source, str | os.PathLike):
@@ -104,33 +105,33 @@ def _read(source: object) -> Picture:
     if not is_file(source):
         return Picture(None, "picture not found")
     with Path(source).open("rb") as file:
-        return _decode(file)
+        return _decode(file, side)
 
 
-def _decode(file: IO[bytes]) -> Picture:
+def _decode(file: IO[bytes], side: int) -> Picture:
     if not file.read(1):
         return Picture(None, "picture file empty")
     with Image.open(file, formats=FORMATS) as image:
-        return _prepare(image, may_draft=True)
+        return _prepare(image, side, may_draft=True)
 
 
-def _prepare(image: Image.Image, may_draft: bool = False) -> Picture:
+def _prepare(image: Image.Image, side: int, may_draft: bool = False) -> Picture:
     if image.width * image.height > MAX_MEGAPIXELS * 10**6:
         return Picture(None, TOO_LARGE)
     if 0 in image.size:
         return Picture(None, "picture has no pixels")
     if may_draft:
-        image.draft(None, (DECODED_SIDE, DECODED_SIDE))
+        image.draft(None, (round(side * DECODED_MARGIN),) * 2)
     image.load()
-    small = _shrink(eight_bit(image))
+    small = _shrink(eight_bit(image), side)
     # ImageOps.exif_transpose also rewrites the metadata, which fails for some sound pictures.
     with suppress(KeyError, SyntaxError, ValueError):
         small = small.transpose(TO_UPRIGHT[image.getexif()[ExifTags.Base.Orientation]])
     return Picture(np.array(to_srgb(small, image.info.get("icc_profile"))))
 
 
-def _shrink(image: Image.Image) -> Image.Image:
-    scale = WORKING_SIDE / min(image.size)
+def _shrink(image: Image.Image, side: int) -> Image.Image:
+    scale = side / min(image.size)
     if scale >= 1:
         return image
     size = round(image.width * scale), round(image.height * scale)
