@@ -16,7 +16,8 @@ def thread_count() -> int:
 
 
 def open_model(path: Path) -> Any:
-    """An onnxruntime session of a model that ships in the package."""
+    """An onnxruntime session of a model that ships in this package or in a dependency."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when onnxruntime is imported
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
