@@ -147,7 +147,7 @@ Resident memory: {few:.0f} MB after {counts[0]} pictures, {many:.0f} MB after {c
 
 {face_table(plain)}
 """
-    libraries = ["opencv-contrib-python-headless", "pillow", "onnxruntime", "numpy"]
+    libraries = ["opencv-python-headless", "pillow", "onnxruntime", "numpy"]
     command = "python benchmarks/image_cues.py MVSA_Single"
     write_result("image_cues", "Picture cues", command, body, libraries)
 

@@ -66,5 +66,5 @@ which ignores the rest of it.
 if unread:
     body += "\n\nThese files were not read:\n\n" + "\n".join(unread)
 command = "python benchmarks/picture_formats.py image-formats"
-libraries = ["pillow", "pypng", "av", "opencv-contrib-python-headless"]
+libraries = ["pillow", "pypng", "av", "opencv-python-headless"]
 write_result("picture_formats", "Picture formats", command, body, libraries)

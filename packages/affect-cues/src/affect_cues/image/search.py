@@ -116,8 +116,8 @@ def _description(name: str, stages: int | None) -> str:
     file = files("cv2") / "data" / f"haarcascade_frontalface_{name}.xml"
     if not (file.is_file() and hasattr(cv2, "CascadeClassifier")):
         raise InputError(
-            "This OpenCV has no Haar cascades, most likely as two builds are installed. Uninstall"
-            " every opencv-* package, then run: pip install opencv-contrib-python-headless"
+            "This OpenCV has no Haar cascades, as it is version 5 or two builds are installed."
+            ' Uninstall every opencv-* package, then run: pip install "opencv-python-headless<5"'
         )
     root = ElementTree.fromstring(file.read_bytes())
     for all_stages in root.iter("stages"):
