@@ -52,7 +52,8 @@ def files(make_posts, encoders, tmp_path_factory):
     tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(RECIPES, "default", tiny)
-        patch.setattr(folder, "SHIPPED", place / "shipped")
+        for name in folder.SHIPPED:
+            patch.setitem(folder.SHIPPED, name, place / "shipped")
         train(LabelledPosts.read(place / "posts.csv"), progress=False).save(place / "shipped")
         yield place
 

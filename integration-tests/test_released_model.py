@@ -18,5 +18,5 @@ POSTS = [
 def test_the_released_model_gives_its_pinned_probabilities(monkeypatch):
     monkeypatch.setenv("COGSENT_PRECISION", "float32")
     texts, names, expected = zip(*POSTS, strict=True)
-    results = load().predict(texts, [name and getattr(data, name)() for name in names])
+    results = load("mvsa-single").predict(texts, [name and getattr(data, name)() for name in names])
     np.testing.assert_allclose(results.filter(like="p_"), expected, atol=2e-3)

@@ -13,6 +13,7 @@ from .image.face import find_faces as find_faces
 from .image.read import Picture as Picture
 from .image.read import read_picture as read_picture
 from .image.structure import str_cues as str_cues
+from .image.words import picture_words as picture_words
 from .posts import post_cues as post_cues
 from .runs.job import Job as Job
 from .runs.run import run_job as run_job
@@ -33,6 +34,7 @@ from .text.cues import LEAST_KNOWN_SHARE as LEAST_KNOWN_SHARE
 from .text.cues import TEXT_GROUPS as TEXT_GROUPS
 from .text.cues import text_cues as text_cues
 from .text.emojis import spell_emoji as spell_emoji
+from .text.identify import language_of as language_of
 from .text.lex import FiredWord as FiredWord
 from .text.lex import fired_words as fired_words
 from .text.lex import lex_cues as lex_cues

@@ -96,7 +96,10 @@ class Encoder(nn.Module):
 
     def _prepare(self, model: Any, tuned: Mapping[str, Tensor], device: torch.device) -> None:
         dtype = encoder_dtype(device)
-        in_integers = model.config.model_type in int8.FAMILIES and "int8" in precisions(device)
+        fits = (
+            model.config.model_type in int8.FAMILIES or self.checkpoint.digest in int8.CHECKPOINTS
+        )
+        in_integers = fits and "int8" in precisions(device)
         for name, weight in tuned.items():
             if not name.endswith((".up", ".down")):
                 model.get_parameter(name).copy_(weight)
@@ -109,7 +112,7 @@ class Encoder(nn.Module):
                 room = torch.from_numpy(scratch(layer.weight.shape))
                 layer.weight.data = torch.addmm(layer.weight, up, down, out=room)
             # Explanations take gradients through the layers that pool.
-            if in_integers and not name.startswith(("head", "pooler")):
+            if in_integers and not name.startswith(("head", "pooler", "bridge")):
                 model.set_submodule(name, int8.Int8Linear(layer.weight, layer.bias))
             else:
                 layer.to(dtype)

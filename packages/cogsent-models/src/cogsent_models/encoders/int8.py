@@ -10,6 +10,8 @@ from cogsent_models.memory import scratch
 FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit"}
 """The model types whose features rounding moves by about a tenth of their deviation. BERT's move
 by twice that, so it stays in floating point, as do the types that were not measured."""
+CHECKPOINTS = {"24a5c215c05396326d9d94811bc22ef6"}
+"""The digests of single encoders of other types, whose adapters we trained in int8."""
 
 
 class Int8Linear(nn.Module):

@@ -14,13 +14,15 @@ from cogsent_models.explanation.parts import share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import unusual_cues
-from cogsent_models.explanation.words import MOST_CHARACTERS, weigh_words
+from cogsent_models.explanation.words import weigh_words
 from cogsent_models.model.predictor import Predictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
 from cogsent_models.results.table import row_of
+from cogsent_models.streams.picture_words import COLUMN, with_words
 from cogsent_models.streams.stream import POST, STREAMS
+from cogsent_models.streams.text import both_ends
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 """Half an emoji, which no file can hold. The model reads it as a space too."""
@@ -30,9 +32,8 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
     """For a post's cell in each column, or None."""
     if any(isinstance(given[column], list | tuple | pd.Series) for column in ("text", "image")):
         raise InputError("explain takes one post: one text and one picture, not lists of them.")
-    picture = read_picture(given["image"])
     asked = [column for column, cell in given.items() if cell is not None] or given
-    cells = cells_of({f"{name}s": [picture if name == "image" else given[name]] for name in asked})
+    cells = cells_of({f"{name}s": [given[name]] for name in asked})
     [post] = model.read(cells)
     answer = row_of(model.results([post], cells))
     if answer["prediction"] is None:
@@ -46,7 +47,8 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
 
     trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
     slopes = _slopes(network, batch, trials.number)
-    typed = _SURROGATE.sub(" ", text_of(given["text"])[0]) if "text" in present else ""
+    typed = text_of(with_words(given["text"], answer.get(COLUMN)))[0] if "text" in present else ""
+    typed, picture = _SURROGATE.sub(" ", both_ends(typed)), read_picture(given["image"])
     pixels = picture.pixels if "image" in present else None
     faces = find_faces(picture, sources=sources) if "face" in read else []
     regions, regions_effect = [], None
@@ -58,7 +60,7 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         regions = weigh_regions(stream, pixels, slopes.image.tokens, faces, share)
         if chosen := [region.box for region in regions if region.chosen]:
             [regions_effect] = trials.falls("image", [blanked(pixels, chosen)])
-    fired = fired_words(typed[:MOST_CHARACTERS], sources=sources) if "lex" in read else []
+    fired = fired_words(typed, sources=sources) if "lex" in read else []
     return Findings(
         probabilities={name: answer.pop(f"p_{name}") for name in model.classes},
         **{own.name: answer.pop(own.name) for own in fields(Findings) if own.name in answer},

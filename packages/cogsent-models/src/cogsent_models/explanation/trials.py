@@ -6,7 +6,8 @@ from typing import Any
 
 import torch
 
-from cogsent_models.model.predictor import Post, Predictor
+from cogsent_models.model.predictor import Predictor
+from cogsent_models.streams.featurizer import Post
 from cogsent_models.streams.stream import POST
 
 

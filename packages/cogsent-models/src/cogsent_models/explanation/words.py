@@ -15,10 +15,11 @@ from cogsent_models.explanation.findings import Word
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.model.predictor import Predictor
 from cogsent_models.networks.batches import Modality
+from cogsent_models.streams.stream import Reading
 from cogsent_models.streams.text import TextStream, encoder_text
 
 MOST_WORDS, MOST_CHARACTERS = 120, 2000
-"""Only this much of a text is weighed, which is about what an encoder reads."""
+"""Unless a model reads texts to their end, only this much is weighed, which is about all it read."""
 LEAST_TRIALS, TOKEN_BUDGET, TOKEN_BUDGET_WITH_PICTURE = 3, 100, 400
 """How many tokens the variants may hold. A picture makes a prediction dearer, which buys more."""
 PASSAGE = 16
@@ -37,18 +38,24 @@ _WORD = regex.compile(
 def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
     """`slopes` is the gradient of the predicted class's probability in the text's features."""
     model, post = trials.model, trials.post
-    found = list(islice(_WORD.finditer(text[:MOST_CHARACTERS]), MOST_WORDS))
+    stream, reading = model.featurizer.streams["text"], post["text"]
+    if stream.config.settings.get("windows"):
+        found = list(_WORD.finditer(text))
+    else:
+        found = list(islice(_WORD.finditer(text[:MOST_CHARACTERS]), MOST_WORDS))
     words = [match[0] for match in found]
     legible = [n for n, word in enumerate(words) if read_text(word).marked]
     budget = (
         TOKEN_BUDGET_WITH_PICTURE if "image" in post and post["image"].present else TOKEN_BUDGET
     )
-    count = max(budget // max(len(post["text"].tokens), len(legible), 1), LEAST_TRIALS)
+    count = max(budget // max(len(reading.tokens), len(legible), 1), LEAST_TRIALS)
     tried = legible
     if len(legible) > count:
-        promise = _through_cues(model, words, slopes)
+        promise = np.zeros(len(words))
+        if len(words) <= MOST_WORDS:
+            promise += _through_cues(model, words, slopes)
         if slopes.tokens.any():
-            promise += _through_tokens(model, text, words, post["text"].tokens, slopes)
+            promise += _through_tokens(stream, text[: found[-1].end()], words, reading, slopes)
         tried = sorted(legible, key=lambda n: -abs(promise[n]))[:count]
 
     # Links and mentions never reach the model.
@@ -75,18 +82,22 @@ def _through_cues(model: Predictor, words: list[str], slopes: Modality) -> np.nd
 
 
 def _through_tokens(
-    model: Predictor, text: str, words: list[str], tokens: np.ndarray, slopes: Modality
+    stream: TextStream, text: str, words: list[str], reading: Reading, slopes: Modality
 ) -> np.ndarray:
     """How far each word's tokens pull the text's mean token along the gradient."""
-    pulls = (tokens - tokens.mean(0, np.float32)) @ slopes.tokens[0].mean(0).cpu().numpy()
-    read = encoder_text(read_text(text[:MOST_CHARACTERS]))
-    encoded = model.featurizer.encoders["text"].tokenizer(
-        [read], truncation=True, max_length=len(pulls)
-    )
-    starts, ends = np.array(encoded.encodings[0].offsets).T
-    effects, end = np.zeros(len(words)), 0
-    for n, word in enumerate(map(encoder_text, map(read_text, words))):
-        if word and (start := read.find(word, end, end + len(word) + 8)) >= 0:
-            end = start + len(word)
-            effects[n] = pulls[: len(starts)] @ ((starts < end) & (ends > start))
+    route = stream.route(reading.facts.get("language"))
+    encoder, tokens = stream.encoders[route], reading.tokens.astype(np.float32)
+    pulls = (tokens - tokens.mean(0)) @ slopes.tokens[0].mean(0).cpu().numpy()
+    read, *pieces = (encoder_text(stream.as_read(read_text(own), route)) for own in (text, *words))
+    limit = {} if encoder.windows else {"truncation": True, "max_length": len(pulls)}
+    starts, ends = np.array(encoder.tokenizer([read], **limit).encodings[0].offsets).T
+    places = encoder.places(len(starts)).clip(max=len(pulls) - 1)
+    pulls = pulls[places] / np.bincount(places)[places]
+    by_character = np.bincount(((starts + ends) // 2)[ends > 0], pulls[ends > 0], len(read))
+    effects, end, reach = np.zeros(len(words)), 0, 0
+    for n, word in enumerate(pieces):
+        reach += len(word) + 8  # a word may be spelled otherwise in its context
+        if word and (start := read.find(word, end, end + reach)) >= 0:
+            end, reach = start + len(word), 0
+            effects[n] = by_character[start:end].sum()
     return effects

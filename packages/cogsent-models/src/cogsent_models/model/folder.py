@@ -19,7 +19,8 @@ from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.model.config import FORMAT, ModelConfig
 from cogsent_models.model.upgrade import Weights, from_format_1
 
-SHIPPED = Path(__file__).parents[1] / "pretrained" / "mvsa-single"
+PRETRAINED = Path(__file__).parents[1] / "pretrained"
+SHIPPED = {"shipped": PRETRAINED / "sentiment", "mvsa-single": PRETRAINED / "mvsa-single"}
 CONFIG, WEIGHTS, SPLIT = "config.json", "model.safetensors", "split.csv"
 ENCODER = "{}-encoder"
 """The sub-folder that holds a pretrained encoder, in a model that was saved with them."""
@@ -31,7 +32,7 @@ Place = str | PathLike[str] | None
 class SavedModel:
     config: ModelConfig
     weights: Weights
-    """The network's, and those that were tuned in each encoder, by its name."""
+    """The network's, and those that were tuned in each encoder, by its name, and any word gate."""
     split: pd.DataFrame | None
     """A record for people, which is written but never read."""
 
@@ -70,7 +71,7 @@ def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = Fa
 
 
 def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
-    """Read a folder or a hub id. None and "shipped" mean the model in this package.
+    """Read a folder or a hub id. None and the names in `SHIPPED` mean models in this package.
 
     `encoders` names folders that hold the model's pretrained encoders.
     """
@@ -136,8 +137,8 @@ def _read(folder: Path, source: Place) -> SavedModel:
 def _locate(source: Place) -> Path:
     if source is not None and Path(source).exists():
         return Path(source)
-    if source in (None, "shipped"):
-        return SHIPPED
+    if source is None or source in SHIPPED:
+        return SHIPPED[str(source or "shipped")]
     try:
         if isinstance(source, str) and "/" in source:
             return Path(snapshot_download(source, allow_patterns=[CONFIG, WEIGHTS]))

@@ -1,9 +1,8 @@
 """Score posts with a saved model."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import repeat
 from os import PathLike
 from typing import Any, Literal, Self
 
@@ -22,10 +21,9 @@ from cogsent_models.notes import Kind, Note, notes_in, status_of
 from cogsent_models.posts import Cells, LabelledPosts, aligned, cells_of, check_posts, size_of
 from cogsent_models.results.metrics import Metrics, measure
 from cogsent_models.results.table import probability_columns, results_table
-from cogsent_models.streams.featurizer import Featurizer
-from cogsent_models.streams.stream import POST, STREAMS, Reading
-
-Post = Mapping[str, Reading]
+from cogsent_models.streams.featurizer import Featurizer, Post
+from cogsent_models.streams.picture_words import GATE
+from cogsent_models.streams.stream import POST, STREAMS
 
 
 class Predictor:
@@ -41,7 +39,9 @@ class Predictor:
         except RuntimeError as error:
             raise InputError(f"The model's weights do not fit its {folder.CONFIG}.") from error
         if featurizer is None:
-            featurizer = Featurizer(self.config.streams, self.config.sources)
+            featurizer = Featurizer(
+                self.config.streams, self.config.sources, saved.weights.get(GATE)
+            )
             for name, encoder in featurizer.encoders.items():
                 encoder.freeze(saved.weights.get(name, {}), self.device)
         self.featurizer = featurizer
@@ -76,8 +76,8 @@ class Predictor:
 
         Returns:
             `prediction`, `confidence`, `p_<class>`, `status` ("ok", or what was wrong),
-            `text_sentiment`, `image_sentiment` and `conflict`. A post with nothing to read has no
-            prediction. The last three are blank if the model does not judge each stream alone.
+            `text_sentiment`, `image_sentiment`, `conflict`, `language` and, if the model reads
+            words in pictures, `image_text`. A post with nothing to read has no prediction.
         """
         results = self.score(cells_of(aligned(texts=texts, images=images, **others)), progress)
         series = (own for own in (texts, images, *others.values()) if isinstance(own, pd.Series))
@@ -143,15 +143,8 @@ class Predictor:
             )
 
     def read(self, cells: Cells) -> Iterator[Post]:
-        """Each post's readings. A stream that is not read, or has no column, is missing."""
-        streams = {name: STREAMS[name] for name in self.config.network.shapes}
-        readings = [
-            self.featurizer.read(name, cells[own.column])
-            if name in self.config.streams and own.column in cells
-            else repeat(own.missing(), size_of(cells))
-            for name, own in streams.items()
-        ]
-        return (dict(zip(streams, post, strict=True)) for post in zip(*readings, strict=True))
+        """Each post's readings, by stream."""
+        return self.featurizer.posts(cells, self.config.network.shapes)
 
     def batch(self, posts: list[Post]) -> Batch:
         return Batch.of(posts).to(self.device)
@@ -163,6 +156,7 @@ class Predictor:
         """The table of posts that were read from these columns."""
         parts = {name: [np.zeros((0, len(self.classes)))] for name in self.network.judged}
         statuses: list[str] = []
+        facts: list[dict[str, str]] = []
         extras: dict[str, list[Any]] = {}
         for chunk in chunks(posts, 32):
             batch = self.network.scale(self.batch(chunk))
@@ -173,10 +167,16 @@ class Predictor:
             for name, values in self.network.head.extras(batch, scores).items():
                 extras.setdefault(name, []).extend(values)
             statuses += [status_of(self._notes(post, columns)) for post in chunk]
+            facts += [
+                {k: v for own in post.values() for k, v in own.facts.items()} for post in chunk
+            ]
             if bar is not None:
                 bar.update(len(chunk))
         probabilities = {name: np.concatenate(own) for name, own in parts.items()}
-        return results_table(probabilities, self.classes, statuses).assign(**extras)
+        found = pd.DataFrame(facts, columns=self.featurizer.facts, dtype="string").replace(
+            "", pd.NA
+        )
+        return results_table(probabilities, self.classes, statuses).join(found).assign(**extras)
 
     def _notes(self, post: Post, columns: Iterable[str]) -> Iterator[Note]:
         for column in columns:

@@ -26,7 +26,7 @@ class Scaler(nn.Module):
 
     def forward(self, side: Modality) -> Modality:
         cues = (side.cues - self.cue_moments[0]) * self.cue_moments[1]
-        cues = cues.clamp(-CUE_LIMIT, CUE_LIMIT) * side.present[:, None]
+        cues = cues.nan_to_num().clamp(-CUE_LIMIT, CUE_LIMIT) * side.present[:, None]
         tokens = (side.tokens.float() - self.token_moments[0]) * self.token_moments[1]
         return Modality(cues, tokens * side.mask[..., None], side.mask.expand(tokens.shape[:2]))
 
@@ -40,23 +40,23 @@ class Scaler(nn.Module):
                 by_position = self.token_moments.ndim == 3
                 token_sums.add(side.tokens[present if by_position else side.mask])
         for moments, sums in ((self.cue_moments, cue_sums), (self.token_moments, token_sums)):
-            if sums.count:
+            if sums.count.any():
                 moments.copy_(sums.mean_and_scale())
 
 
 class _Sums:
     def __init__(self) -> None:
-        self.count = 0
-        self.values = self.squares = torch.zeros((), dtype=torch.float64)
+        self.count = self.values = self.squares = torch.zeros((), dtype=torch.float64)
 
     def add(self, rows: Tensor) -> None:
-        rows = rows.to(torch.float64, copy=True)
-        self.count += len(rows)
+        self.count = self.count + rows.isfinite().sum(0)
+        rows = rows.double().nan_to_num()
         self.values = self.values + rows.sum(0)
         self.squares = self.squares + rows.square_().sum(0)
 
     def mean_and_scale(self) -> Tensor:
         """A value that never varied gets the scale 0, as nothing was learned about it."""
-        mean = self.values / self.count
-        deviation = (self.squares / self.count - mean.square()).clamp(min=0).sqrt()
+        count = self.count.clamp(min=1)
+        mean = self.values / count
+        deviation = (self.squares / count - mean.square()).clamp(min=0).sqrt()
         return torch.stack([mean, torch.where(deviation > 1e-6 * mean.abs(), 1 / deviation, 0)])

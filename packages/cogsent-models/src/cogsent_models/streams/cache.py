@@ -19,7 +19,7 @@ from cogsent_models.notes import Note
 from cogsent_models.streams.stream import Reading
 
 GIGABYTES = 8
-REST: TypeAdapter[Any] = TypeAdapter(tuple[tuple[Note, ...], str])
+REST: TypeAdapter[Any] = TypeAdapter(tuple[tuple[Note, ...], str, dict[str, str]])
 """What a reading holds beside its arrays."""
 
 

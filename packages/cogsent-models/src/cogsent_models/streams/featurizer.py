@@ -1,8 +1,9 @@
 """Read posts through a model's streams and the cache. Training and prediction both come here."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.metadata import version
+from itertools import repeat
 from typing import Any
 
 from affect_cues import Sources, cue_set
@@ -10,17 +11,30 @@ from affect_cues import Sources, cue_set
 from cogsent_models.arrays import chunks, digest
 from cogsent_models.encoders.state import State
 from cogsent_models.memory import release_free_memory
+from cogsent_models.streams import picture_words
 from cogsent_models.streams.cache import FeatureCache
-from cogsent_models.streams.stream import STREAMS, Reading, Stream, StreamConfig
+from cogsent_models.streams.stream import STREAMS, Reading, StreamConfig
 
 MANY = 32
 """After fewer new readings, memory that is given back would only be faulted in again."""
 
+Post = Mapping[str, Reading]
+
 
 class Featurizer:
-    def __init__(self, configs: Mapping[str, StreamConfig], sources: Sources) -> None:
+    """With a `gate`, the words in a picture that it picks are read as part of the text."""
+
+    def __init__(
+        self,
+        configs: Mapping[str, StreamConfig],
+        sources: Sources,
+        gate: Mapping[str, Any] | None = None,
+    ) -> None:
         self.streams: dict[str, Any] = {n: STREAMS[n](own, sources) for n, own in configs.items()}
         self.encoders = {n: e for own in self.streams.values() for n, e in own.encoders.items()}
+        self.gate = gate if {"text", "image"} <= configs.keys() else None
+        self.facts = [fact for own in self.streams.values() for fact in own.facts]
+        self.facts += [picture_words.COLUMN] if self.gate else []
         self.cue_set, self.version = cue_set(sources), version("cogsent-models")
         self.cache: FeatureCache | None = FeatureCache()
 
@@ -30,26 +44,57 @@ class Featurizer:
         other.cache = None
         return other
 
+    def posts(self, cells: Mapping[str, list[Any]], names: Iterable[str]) -> Iterator[Post]:
+        """Each post's readings of these streams. One that is not read is missing."""
+        columns = {name: STREAMS[name].column for name in names}
+        size = min(STREAMS[name].at_once for name in self._given(columns, cells) or columns)
+        for rows in chunks(zip(*cells.values(), strict=True), size):
+            chunk = dict(zip(cells, zip(*rows, strict=True), strict=True))
+            read = self._picture_and_words(chunk) if self.gate and "image" in chunk else {}
+            for name in self._given(columns, chunk):
+                read[name] = read.get(name) or list(self.read(name, chunk[columns[name]]))
+            lacking = {name: repeat(STREAMS[name].missing(), len(rows)) for name in columns}
+            for post in zip(*(lacking | read).values(), strict=True):
+                yield dict(zip(columns, post, strict=True))
+
     def read(self, name: str, cells: Iterable[Any]) -> Iterator[Reading]:
         """What the stream `name` gives for each cell."""
         stream = self.streams[name]
+        encoders = stream.encoders.values()
+        stamp = self.cue_set, name, stream.config.settings, [own.version for own in encoders]
+        frozen = all(encoder.state is State.FROZEN for encoder in encoders)
         for chunk in chunks(cells, stream.at_once):
             if (keyed := stream.identify(chunk)) is None:
                 yield from stream.read(chunk)
             else:
-                readings = self._once(name, stream, dict(keyed))
+                readings = self._once(stream.read, dict(keyed), stamp if frozen else None)
                 yield from (readings[key] for key, _ in keyed)
 
-    def _once(self, name: str, stream: Stream, cells: dict[str, Any]) -> dict[str, Reading]:
-        """The reading of each cell, by its key. Only those that the cache lacks are computed."""
-        encoders = stream.encoders.values()
-        cache = self.cache if all(encoder.state is State.FROZEN for encoder in encoders) else None
-        versions = [encoder.version for encoder in encoders]
-        stamp = digest(self.version, self.cue_set, name, stream.config.settings, versions)
+    def _given(self, columns: Mapping[str, str], cells: Mapping[str, Any]) -> list[str]:
+        return [name for name, own in columns.items() if name in self.streams and own in cells]
+
+    def _picture_and_words(self, cells: Mapping[str, Any]) -> dict[str, list[Reading]]:
+        pictures = list(self.read("image", cells["image"]))
+        chosen = {
+            picture.key: cell
+            for picture, cell in zip(pictures, cells["image"], strict=True)
+            if picture_words.carries_words(picture, self.gate or {})
+        }
+        found = self._once(picture_words.read_words, chosen, picture_words.COLUMN)
+        pictures = [own._replace(facts=found.get(own.key, own).facts) for own in pictures]
+        words = (picture.facts.get(picture_words.COLUMN) for picture in pictures)
+        texts = map(picture_words.with_words, cells.get("text", repeat(None)), words)
+        return {"image": pictures, "text": list(self.read("text", texts))}
+
+    def _once(
+        self, read: Callable[[list[Any]], list[Reading]], cells: dict[str, Any], stamp: object
+    ) -> dict[str, Reading]:
+        """The reading of each cell, by its key. With a `stamp`, the cache keeps them under it."""
+        cache, stamp = self.cache if stamp else None, digest(self.version, stamp)
         places = {key: digest(stamp, key) for key in cells}
         readings = cache.read(places.values()) if cache else {}
         if new := {place: cells[key] for key, place in places.items() if place not in readings}:
-            computed = dict(zip(new, stream.read(list(new.values())), strict=True))
+            computed = dict(zip(new, read(list(new.values())), strict=True))
             if cache:
                 cache.write({place: own for place, own in computed.items() if own.present})
             readings |= computed

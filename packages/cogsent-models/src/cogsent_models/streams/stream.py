@@ -23,17 +23,19 @@ class Reading(NamedTuple):
     """One stream of one post.
 
     Attributes:
-        cues: (cues,) float32, in the order of the stream's groups.
+        cues: (cues,) float32, in the order of the stream's groups. NaN counts as the mean.
         tokens: (length, width). While an encoder is tuned, its input. The default suits a stream
             that has only cues, and one that the post lacks has length 0.
         notes: What the post's `status` should say.
         key: Equal for equal content. Posts that share one stay on one side of a split.
+        facts: What it found out, for the results' columns of those names.
     """
 
     cues: np.ndarray
     tokens: np.ndarray = np.zeros((1, 1), np.float16)
     notes: tuple[Note, ...] = ()
     key: str = ""
+    facts: Mapping[str, str] = {}
 
     @property
     def present(self) -> bool:
@@ -58,6 +60,7 @@ class Stream:
         labels: What explanations call each group, and the tokens, which go by the stream's name.
         sequential: Whether its tokens are a sequence of any length, as words are. Otherwise every
             post has as many, each place has one meaning, and the first sums the others up.
+        facts: The names of its readings' facts.
         at_once: The most cells that `read` is given.
     """
 
@@ -65,6 +68,7 @@ class Stream:
     groups: ClassVar[Mapping[str, Sequence[str]]]
     labels: ClassVar[Mapping[str, str]] = {}
     sequential: ClassVar[bool] = False
+    facts: ClassVar[tuple[str, ...]] = ()
     at_once: ClassVar[int] = 128
 
     def __init__(self, config: StreamConfig, sources: Sources) -> None:

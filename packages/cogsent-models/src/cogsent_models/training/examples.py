@@ -38,6 +38,10 @@ def classes_of(posts: LabelledPosts) -> list[str]:
     return sorted(counts)
 
 
+def _has_faults(spool: Spool) -> bool:
+    return any(note.kind is Kind.UNREADABLE for note in spool.notes)
+
+
 @dataclass
 class Examples:
     """Training and validation posts, numbered together.
@@ -69,13 +73,14 @@ class Examples:
             present = np.array(spool.lengths) > 0
             # A stream that no training post has cannot be learned, so it is not validated either.
             present &= present[: len(posts) - n_valid].any()
-            if not present.any() and any(note.kind is Kind.UNREADABLE for note in spool.notes):
+            if not present.any() and _has_faults(spool):
                 noun = STREAMS[name].noun()
                 log.warning(f"No training post has a readable {noun}, so the model will read none.")
             own = np.where(labels[name] >= 0, labels[name], labels[POST])
             truth[name] = np.where(present, own, -1)
         usable = (truth[POST] >= 0) & np.any([truth[name] >= 0 for name in spools], axis=0)
-        posts.warn_of(note.words for spool in spools.values() for note in spool.notes)
+        read = (own for own in spools.values() if any(own.lengths) or _has_faults(own))
+        posts.warn_of(note.words for spool in read for note in spool.notes)
         posts.warn_left_out(usable)
 
         numbers = np.flatnonzero(usable)
@@ -134,7 +139,7 @@ class Examples:
 
     def key(self) -> str:
         truth = (own.numpy() for own in self.truth.values())
-        return digest(*truth, self.train, [spool.digest for spool in self.spools.values()])
+        return digest(*truth, self.train, [spool.hash.digest() for spool in self.spools.values()])
 
     def batch(self, numbers: np.ndarray) -> Batch:
         return Batch({name: spool.batch(numbers) for name, spool in self.spools.items()})

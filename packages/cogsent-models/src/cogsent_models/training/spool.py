@@ -16,19 +16,19 @@ from cogsent_models.streams.stream import Reading
 class Spool:
     """One stream of many posts. The file goes when the spool does."""
 
-    def __init__(self, readings: Iterable[Reading]) -> None:
+    def __init__(self) -> None:
         self.file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
         self.notes: list[Note] = []
         self.lengths: list[int] = []
         self.keys: list[str] = []
-        self.offsets, hashed = [0], hashlib.sha256()
-        for reading in readings:
-            hashed.update(data := to_bytes(reading))
-            self.offsets.append(self.offsets[-1] + self.file.write(data))
-            self.notes += reading.notes
-            self.lengths.append(len(reading.tokens))
-            self.keys.append(reading.key)
-        self.digest = hashed.hexdigest()
+        self.offsets, self.hash = [0], hashlib.sha256()
+
+    def add(self, reading: Reading) -> None:
+        self.hash.update(data := to_bytes(reading))
+        self.offsets.append(self.offsets[-1] + self.file.write(data))
+        self.notes += reading.notes
+        self.lengths.append(len(reading.tokens))
+        self.keys.append(reading.key)
 
     def __del__(self) -> None:
         self.file.close()

@@ -17,9 +17,10 @@ from cogsent_models.networks.head import Head
 from cogsent_models.networks.network import Network, NetworkConfig
 from cogsent_models.networks.registry import checked_settings, model_class
 from cogsent_models.recipes import Recipe, find_recipe
+from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import STREAMS, StreamConfig
 
-ADAPTERS = Path(__file__).parents[1] / "pretrained" / "adapters"
+ADAPTERS = folder.PRETRAINED / "adapters"
 """Low-rank updates tuned on other texts, each named by the digest of its encoder's weights."""
 
 
@@ -37,12 +38,20 @@ class Start:
     def head(self) -> type[Head]:
         return model_class(self.model)
 
-    def reading(self, columns: Collection[str], encoders: Mapping[str, Place]) -> "Start":
+    def reading(
+        self, columns: Collection[str], encoders: Mapping[str, Place], classes: tuple[str, ...]
+    ) -> "Start":
         """With the streams that the model reads from these columns. Those it lacks start anew."""
         head, streams, weights = self.head, {}, dict(self.weights)
         published = head.own_encoders or self.recipe.tune_encoders
+        if GATE in weights and "image" in columns:
+            columns = [*columns, "text"]  # the pictures may hold words
         for name in (n for n in head.reads(self.settings) if STREAMS[n].column in columns):
             streams[name] = self.streams.get(name, StreamConfig())
+            if classes != self.classes and streams[name].settings.get("hide_groups"):
+                # Other classes, such as topics, may well depend on which group a text names.
+                shown = streams[name].settings | {"hide_groups": False}
+                streams[name] = replace(streams[name], settings=shown)
             if name in self.streams or name not in head.encodes(self.settings):
                 continue
             asked = str(encoders.get(name) or (head.encoders.get(name, "") if published else ""))
@@ -103,7 +112,9 @@ def saved_start(
     saved = folder.read(start, encoders)
     config, own, network = saved.config, saved.config.training.recipe, saved.config.network
     recipe = find_recipe(recipe or own)
-    if (recipe.name, recipe.settings) != (own.name, own.settings):
+    if (recipe.name, recipe.settings) != (own.name, own.settings) or (
+        recipe.tune_encoders and GATE in saved.weights  # it rests on the encoders as they are
+    ):
         raise InputError(f"{start} was trained by the recipe {own.name!r}. Keep to that one.")
     kept = checked_settings(network.model, network.settings)
     if model not in (None, network.model) or kept != checked_settings(

@@ -1,7 +1,6 @@
 """Train a model from labelled posts, by a recipe."""
 
 from collections.abc import Mapping
-from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from cogsent_models.networks.probes import CENTRES
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.metrics import measure
 from cogsent_models.streams.featurizer import Featurizer
+from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.training.examples import Examples, classes_of
 from cogsent_models.training.fitting import Learner, encoded, fit_network
@@ -45,19 +45,18 @@ def train_from(
         for name in (POST, *reads)
     }
     filled = [column for column, cells in posts.cells.items() if not all(map(_is_blank, cells))]
-    start, progress = start.reading(filled, encoders), progress and is_main_process()
+    start, progress = (
+        start.reading(filled, encoders, tuple(classes)),
+        progress and is_main_process(),
+    )
     featurizer = _featurizer(start)
     tuned = {name: own for name, own in featurizer.encoders.items() if own.state is State.TUNED}
 
-    def spool(name: str) -> Spool:
-        stream, size = STREAMS[name], len(everything)
-        if name not in start.streams:
-            return Spool(repeat(stream.missing()._replace(notes=()), size))
-        readings = featurizer.read(name, everything.cells[stream.column])
-        title = f"Reading {stream.noun()}s"
-        return Spool(tqdm(readings, title, size, unit="post", disable=not progress))
-
-    examples = Examples.split(everything, labels, {n: spool(n) for n in reads}, len(valid), seed)
+    spools, readings = {name: Spool() for name in reads}, featurizer.posts(everything.cells, reads)
+    for post in tqdm(readings, "Reading posts", len(everything), unit="post", disable=not progress):
+        for name, reading in post.items():
+            spools[name].add(reading)
+    examples = Examples.split(everything, labels, spools, len(valid), seed)
     examples.check_classes(classes)
     shapes = {name: _shape(name, own, tuned.get(name)) for name, own in examples.spools.items()}
     centres = min(CENTRES, len(examples.train))
@@ -87,7 +86,7 @@ def train_from(
         training=TrainingRecord(start.recipe, seed, len(examples.train), metrics),
     )
     weights = start.weights | {name: own.trained_weights() for name, own in tuned.items()}
-    weights = {name: weights[name] for name in config.encoders if name in weights}
+    weights = {name: weights[name] for name in (*config.encoders, GATE) if name in weights}
     split = pd.DataFrame({"row": everything.rows, "split": "unused"})
     split.loc[examples.train, "split"] = "train"
     split.loc[examples.valid, "split"] = "valid"
@@ -100,7 +99,8 @@ def _is_blank(cell: Any) -> bool:
 
 
 def _featurizer(start: Start) -> Featurizer:
-    featurizer, device = Featurizer(start.streams, start.sources), make_accelerator().device
+    featurizer = Featurizer(start.streams, start.sources, start.weights.get(GATE))
+    device = make_accelerator().device
     for name, encoder in featurizer.encoders.items():
         if start.tunes(name):
             encoder.tune(start.weights.get(name, {}))

@@ -115,7 +115,7 @@ def stream_columns(results: pd.DataFrame) -> list[str]:
 def _own_column(posts: Posts, name: str, option: str) -> list[str]:
     """In a results file, the user's column if one of ours has taken its name."""
     moved = label_key(f"input_{name}") in map(label_key, posts.table.columns)
-    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence")
+    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence", "language", "image_text")
     return posts.column(f"input_{name}" if moved and is_ours else name, option)
 
 

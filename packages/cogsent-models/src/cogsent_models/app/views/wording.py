@@ -9,6 +9,7 @@ from affect_cues import Face
 from cogsent_models.app.views.colours import class_colours, colour_against
 from cogsent_models.explanation.findings import Findings, Word
 from cogsent_models.notes import OK
+from cogsent_models.streams.text import ENGLISH
 
 LEAST_EFFECT = 0.005
 """Words and regions with less effect are not highlighted."""
@@ -18,6 +19,7 @@ MOST_CLASSES, MOST_WORDS, MOST_FACES = 7, 5, 4
 VEIL = 0.35
 """How much white lies over the rest of a picture that has highlighted regions."""
 
+EXTRAS = {"image_text": "Words in the picture"}
 CUES_NOTE = "Against the training posts. Unusual need not mean important."
 FUSION_NOTE = "This is attention and gating, not the reason for the answer."
 
@@ -51,11 +53,11 @@ class Wording:
     def spans(self) -> Iterator[Span]:
         text, end = self.explanation.text, 0
         for word in sorted(self.words, key=lambda word: word.start):
-            yield Span(text[end : word.start], 0)
+            yield Span(_elided(text[end : word.start]), 0)
             yield Span(word.text, (word.effect or 0) / max(_size(self.words[0]), 0.05))
             end = word.end
         last = self.explanation.words[-1].end if self.explanation.words else 0
-        yield Span(text[end:last] + (" …" if text[last:].strip() else ""), 0)
+        yield Span(_elided(text[end:last]) + (" …" if text[last:].strip() else ""), 0)
 
     @property
     def shares(self) -> list[tuple[str, float]]:
@@ -114,8 +116,11 @@ class Wording:
     def notes(self) -> list[str]:
         status = self.explanation.status
         conflict = ["The text and the picture conflict."] if self.explanation.conflict else []
-        extras = self.explanation.extras.items()
-        more = [f"{name.replace('_', ' ').capitalize()}: {own}" for name, own in extras if own]
+        more = [
+            f"{EXTRAS.get(name) or name.replace('_', ' ').capitalize()}: {_elided(str(own))}"
+            for name, own in self.explanation.extras.items()
+            if own and not (name == "language" and own in ENGLISH)
+        ]
         return conflict + [f"Note: {status}."] * (status != OK) + more
 
     @property
@@ -155,6 +160,10 @@ def points(effect: float) -> str:
 
 def short(word: str) -> str:
     return word if len(word) <= 24 else f"{word[:23]}…"
+
+
+def _elided(passage: str) -> str:
+    return passage if len(passage) <= 600 else f"{passage[:150]} … {passage[-150:]}"
 
 
 def tint(colour: str, strength: float) -> str:

@@ -1,0 +1,34 @@
+"""The words in a post's picture, which count as the author's own."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+from affect_cues import picture_words, text_of, thread_count
+
+from cogsent_models.streams.stream import Reading
+
+GATE = "words"
+"""The part of a model's weights that says which pictures to read. Without it none is read."""
+COLUMN = "image_text"
+
+
+def carries_words(picture: Reading, gate: Mapping[str, Any]) -> bool:
+    """A logistic regression on the encoder's summary, so that a photograph costs nothing more."""
+    return picture.present and picture.tokens[0] @ np.asarray(gate["weight"]) > -float(gate["bias"])
+
+
+def read_words(cells: Sequence[Any]) -> list[Reading]:
+    """The words of each picture, in the form that the cache keeps."""
+    with ThreadPoolExecutor(thread_count()) as pool:
+        found = pool.map(picture_words, cells)
+        return [Reading(np.zeros(0), facts={COLUMN: words}) for words in found]
+
+
+def with_words(typed: Any, words: str | None) -> Any:
+    """What was typed comes last, as a comment on the picture. Memes' capitals are no shouting."""
+    if not words:
+        return typed
+    capitals = sum(map(str.isupper, words)) > 2 * sum(map(str.islower, words))
+    return f"{words.capitalize() if capitals else words}\n{text_of(typed)[0]}".strip()
