@@ -1,32 +1,36 @@
-"""Train the low-rank updates of RoBERTa that the default recipe starts from.
+"""Train the low-rank updates of a text encoder, and replace their file in the package.
 
-    python train_text_adapter.py GOEMOTIONS MVSA_MULTIPLE_LABELS MVSA_MULTIPLE_TRAIN
+    python train_text_adapter.py english DATA         # about an hour on one core
+    python train_text_adapter.py multilingual DATA    # a third of that
 
-GOEMOTIONS is the folder with train.tsv (Demszky et al., 2020). MVSA_MULTIPLE_LABELS is the
-official labelResultAll.txt (Niu et al., 2016), and MVSA_MULTIPLE_TRAIN the training file of its
-published split (Li et al., 2022), plain or gzipped. Only training splits are read. The
-result replaces the file in the package.
+DATA is the folder of public sets that the README beside this script describes.
 """
 
-import os
 from pathlib import Path
 
 import click
+import corpora
+import generated
 import numpy as np
 import pandas as pd
 import torch
-from affect_cues import clean_text
+from cogsent_models.arrays import chunks, pad
 from cogsent_models.encoders.checkpoint import Checkpoint
-from cogsent_models.encoders.text import TextConfig, TextEncoder
-from cogsent_models.networks.batches import pad
+from cogsent_models.encoders.text import TextEncoder
+from cogsent_models.hardware import best_device, encoder_dtype
 from cogsent_models.recipes import DEFAULT, Schedule
-from cogsent_models.training.loop import fit, make_accelerator
+from cogsent_models.training.loop import fit
 from cogsent_models.training.start import ADAPTERS
+from corpora import OPEN, SENTIMENTS
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
-RANK = 8
-SENTIMENTS = ["negative", "neutral", "positive"]
+ENCODERS = {
+    "english": DEFAULT.text_encoder,
+    "multilingual": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
+}
+RANK, FIRST_LAYER = 16, 2
+TASKS = {"sentiment": 3, "caption": 2, "mvsa": 3, "emotion": 28}
 
 
 class LowRankLinear(nn.Module):
@@ -39,75 +43,121 @@ class LowRankLinear(nn.Module):
         self.up = nn.Parameter(torch.zeros(base.out_features, RANK))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.base(x) + x @ self.down.T @ self.up.T
+        flat = x.flatten(0, 1).to(self.base.weight.dtype)
+        y = torch.addmm(self.base(flat), flat @ self.down.T, self.up.T)
+        return y.unflatten(0, x.shape[:2])
 
 
 class Tasks(nn.Module):
     """A linear layer on the mean token for each task. It gives the loss of each text."""
 
-    def __init__(self, encoder: TextEncoder, sizes: list[int]) -> None:
+    def __init__(self, encoder: TextEncoder) -> None:
         super().__init__()
-        self.encoder, self.sizes = encoder, sizes
-        self.linear = nn.Linear(encoder.width, sum(sizes))
+        self.encoder = encoder
+        self.linear = nn.Linear(encoder.model.config.hidden_size, sum(TASKS.values()))
+
+    def logs(self, ids: Tensor, mask: Tensor) -> Tensor:
+        tokens = self.encoder.eval()(ids, mask) * mask[..., None]  # so few passes need no dropout
+        logits = self.linear(tokens.sum(1) / mask.sum(1, keepdim=True))
+        return torch.cat([own.log_softmax(1) for own in logits.split([*TASKS.values()], 1)], 1)
 
     def forward(self, ids: Tensor, mask: Tensor, targets: Tensor) -> Tensor:
-        tokens = (
-            self.encoder.eval()(ids, mask) * mask[..., None]
-        )  # no dropout: one epoch needs none
-        logits = self.linear(tokens.sum(1) / mask.sum(1, keepdim=True))
-        logs = torch.cat([task.log_softmax(1) for task in logits.split(self.sizes, 1)], 1)
-        return -(targets * logs).sum(1)
+        return -(targets * self.logs(ids, mask)).sum(1)
 
 
-def add_updates(encoder: TextEncoder) -> None:
-    """Give the upper two thirds of the linear layers a low-rank update each."""
-    os.environ["COGSENT_PRECISION"] = "bfloat16"  # no gradient passes integers
-    encoder.freeze({}, make_accelerator().device)
-    encoder.model.set_attn_implementation("eager")  # on a CPU, the fused backward pass is slow
-    layers = [(n, m) for n, m in encoder.model.named_modules() if isinstance(m, nn.Linear)]
-    for name, layer in layers[len(layers) // 3 :]:
-        encoder.model.set_submodule(name, LowRankLinear(layer))
+def with_updates(checkpoint: Checkpoint) -> TextEncoder:
+    encoder = TextEncoder(checkpoint, max_tokens=96, mix_layers=True)
+    encoder.tune({})
+    model = encoder.model.requires_grad_(False)
+    model.set_attn_implementation("eager")  # on a CPU, the fused backward pass is slow
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, nn.Linear) and name.startswith("encoder.layer."):
+            layer.to(encoder_dtype(best_device()))
+            if int(name.split(".")[2]) >= FIRST_LAYER:
+                model.set_submodule(name, LowRankLinear(layer))
+    return encoder
 
 
-def read_goemotions(folder: Path) -> tuple[list[str], np.ndarray]:
-    """Every second comment, with its labels as a distribution over the 28 emotions."""
-    table = pd.read_table(folder / "train.tsv", names=["text", "labels", "id"], quoting=3)[::2]
+def sentiment_texts(data: Path, language: str) -> pd.DataFrame:
+    """Small sets come several times, so that the many tweets do not drown them."""
+    own = corpora.written("opinions", "everyday")
+    tweets, companies = corpora.tweets(data), corpora.to_companies(data)
+    reviews, made = corpora.reviews(data), [generated.ratings(), generated.with_emoji(own)]
+    if language == "multilingual":
+        english = [tweets.sample(4000, random_state=0), reviews.sample(1000, random_state=0)]
+        foreign = [corpora.other_languages(data)] * 2 + [corpora.written("languages")] * 3
+        return pd.concat([*foreign, *english, companies, own, *made])
+    long = generated.long_texts(pd.concat([own, reviews.sample(2000, random_state=0)]), 1200, 4)
+    often = [own] * 4 + [companies] * 3 + made * 2
+    negative = tweets[tweets["label"] == "negative"]  # the rarest class
+    return pd.concat([tweets, negative, reviews, corpora.sarcasm(data), long, *often])
+
+
+def sentiment_targets(table: pd.DataFrame) -> pd.DataFrame:
+    """A caption is neutral, and a second task tells it from a statement. Tweets may be either."""
+    label = table["label"].to_numpy()
+    sentiment = np.where(label == OPEN, "neutral", label)[:, None] == SENTIMENTS
+    is_known = ~table["source"].isin(corpora.TWEET_SOURCES).to_numpy()
+    caption = np.c_[label != OPEN, label == OPEN] * is_known[:, None]
+    return _targets(table["text"], sentiment=sentiment, caption=caption)
+
+
+def emotion_targets(data: Path) -> pd.DataFrame:
+    """Every fourth comment of GoEmotions, with its labels as a distribution."""
+    path = data / "goemotions" / "train.tsv"
+    table = pd.read_table(path, names=["text", "labels", "id"], quoting=3)[::4]
     hot = table["labels"].str.get_dummies(",").to_numpy()
-    return table["text"].tolist(), hot / hot.sum(1, keepdims=True)
+    return _targets(table["text"], emotion=hot / hot.sum(1, keepdims=True))
 
 
-def read_mvsa_multiple(labels: Path, split: Path) -> tuple[list[str], np.ndarray]:
-    """Tweets, each with the share of its three annotators who gave the text each sentiment."""
-    posts = pd.read_json(split)
-    pairs = pd.read_table(labels, index_col=0).loc[posts["id"]]
-    votes = pairs.map(lambda pair: SENTIMENTS.index(pair.split(",")[0])).to_numpy()
-    return posts["text"].tolist(), np.eye(3)[votes].mean(1)
+def mvsa_targets(data: Path) -> pd.DataFrame:
+    """MVSA-Multiple, with the share of the three annotators who gave a text each sentiment."""
+    posts = pd.read_json(data / "splits" / "mvsa-multiple" / "train.json.gz")
+    pairs = pd.read_table(data / "MVSA_Multiple" / "labelResultAll.txt", index_col=0)
+    votes = pairs.loc[posts["id"]].map(lambda pair: SENTIMENTS.index(pair.split(",")[0]))
+    return _targets(posts["text"], mvsa=np.eye(3)[votes.to_numpy()].mean(1))
+
+
+def _targets(texts: pd.Series, **known: np.ndarray) -> pd.DataFrame:
+    """A text has zeros for the tasks that it has no label for."""
+    parts = [known.get(task, np.zeros((len(texts), size))) for task, size in TASKS.items()]
+    return pd.DataFrame({"text": texts, "target": list(np.hstack(parts).astype(np.float32))})
+
+
+@torch.no_grad()
+def report(tasks: Tasks, valid: pd.DataFrame) -> None:
+    ids = tasks.encoder.tokenize([corpora.as_read(text) for text in valid["text"]])[0]
+    logs = [tasks.logs(*map(torch.from_numpy, pad(part))) for part in chunks(ids, 16)]
+    given = np.array(SENTIMENTS)[torch.cat(logs)[:, :3].argmax(1)]
+    right = valid.assign(right=given == valid["label"].replace(OPEN, "neutral"))
+    print(right.pivot_table("right", "source", "label").round(2).to_string())
 
 
 @click.command(help=__doc__)
-@click.argument("goemotions", type=Path)
-@click.argument("labels", type=Path)
-@click.argument("split", type=Path)
-def main(goemotions: Path, labels: Path, split: Path) -> None:
-    comments, emotions = read_goemotions(goemotions)
-    tweets, sentiments = read_mvsa_multiple(labels, split)
-    # A text has zeros for the other task. Tweets are fewer, so each counts double.
-    targets = torch.block_diag(torch.tensor(emotions), torch.tensor(2 * sentiments)).float()
-    checkpoint = Checkpoint(DEFAULT.text_encoder).pinned()
-    encoder = TextEncoder(TextConfig(checkpoint, max_tokens=64))
-    texts, _ = encoder.tokenize([clean_text(text) for text in comments + tweets])
+@click.argument("language", type=click.Choice(ENCODERS))
+@click.argument("data", type=Path)
+def main(language: str, data: Path) -> None:
+    texts = sentiment_texts(data, language)
+    tables = [sentiment_targets(texts[texts["part"] == "train"])]
+    if language == "english":
+        tables += [emotion_targets(data), mvsa_targets(data)]
+    table = corpora.without_checks(pd.concat(tables, ignore_index=True), data)
+    checkpoint = Checkpoint(ENCODERS[language]).pinned()
     torch.manual_seed(0)
-    add_updates(encoder)
+    tasks = Tasks(with_updates(checkpoint))
+    ids = tasks.encoder.tokenize([corpora.as_read(text) for text in table["text"]])[0]
+    targets = torch.from_numpy(np.stack(table["target"]))
     fit(
-        Tasks(encoder, [emotions.shape[1], len(SENTIMENTS)]),
-        lambda numbers: (*pad([texts[n] for n in numbers]), targets[numbers]),
-        len(texts),
-        Schedule(epochs=1, batch_size=32, learning_rate=7e-4),
+        tasks,
+        lambda numbers: (*map(torch.from_numpy, pad([ids[n] for n in numbers])), targets[numbers]),
+        len(ids),
+        Schedule(epochs=1, batch_size=32, learning_rate=6e-4, micro_batch=32),
         seed=0,
-        lengths=[len(ids) for ids in texts],
+        lengths=[len(own) for own in ids],
     )
-    updates = {name: weight.half() for name, weight in encoder.trained_weights().items()}
+    updates = {name: weight.half() for name, weight in tasks.encoder.trained_weights().items()}
     save_file(updates, ADAPTERS / f"{checkpoint.digest}.safetensors")
+    report(tasks.cpu(), texts[texts["part"] == "valid"].drop_duplicates("text"))
 
 
 if __name__ == "__main__":
