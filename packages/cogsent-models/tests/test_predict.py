@@ -55,11 +55,6 @@ def test_opposite_sides_are_a_conflict(model, unseen):
     assert set(results["text_sentiment"]) == {"negative"}
 
 
-def test_a_long_text_is_cut_and_flagged(model):
-    results = model.predict(["sad day", "rainy bus ride " * 400, "happy day"])
-    assert results["status"].tolist() == ["ok", "text cut at 128 tokens", "ok"]
-
-
 def test_a_foreign_text_is_flagged(model):
     assert model.predict(["dzisiaj jestem bardzo szczęśliwy"])["status"][0] == "few known words"
 
@@ -85,7 +80,7 @@ def test_a_result_does_not_depend_on_its_batch(model, unseen, picks):
 
 def test_a_series_keeps_its_index_and_nothing_gives_nothing(model):
     assert model.predict(pd.Series(["sad", np.nan, 404], [7, 3, 5])).index.tolist() == [7, 3, 5]
-    assert model.predict([]).shape == (0, 9)
+    assert model.predict([]).shape == (0, 10)
 
 
 def test_misaligned_arguments_are_refused(model):

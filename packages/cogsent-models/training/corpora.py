@@ -113,6 +113,14 @@ def other_languages(data: Path) -> pd.DataFrame:
     return own
 
 
+def chinese(data: Path) -> pd.DataFrame:
+    """CH-SIMS v2's lines from films and shows. Its scores were given with the video, too."""
+    table = pd.read_csv(data / "clips" / "ch-sims-v2-text.csv").query("split != 'train'")
+    labels = pd.cut(table["score"], [-2, -0.1, 0.1, 2], labels=SENTIMENTS).astype(str)
+    part = (table["split"] == "test").map({True: "test", False: "valid"})
+    return labelled(table["text"], labels, "chinese").assign(part=part)
+
+
 def written(*names: str) -> pd.DataFrame:
     """Our model-labelled sentences, with the kind of sentence as the source."""
     table = pd.concat(

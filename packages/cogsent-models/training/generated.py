@@ -5,7 +5,21 @@ import random
 import pandas as pd
 from corpora import OPEN, labelled
 
-THINGS = "hotel film pizza app phone service book ride gym album haircut delivery game".split()
+THINGS = [
+    "hotel",
+    "film",
+    "pizza",
+    "app",
+    "phone",
+    "service",
+    "book",
+    "ride",
+    "gym",
+    "album",
+    "haircut",
+    "delivery",
+    "game",
+]
 RATED = [
     "{}",
     "{}",

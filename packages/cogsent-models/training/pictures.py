@@ -5,9 +5,9 @@ Every table has the columns image, label and part, as those of `corpora` have te
 
 import random
 import shutil
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import drawn
 import pandas as pd
@@ -60,10 +60,18 @@ def draw(texts: pd.DataFrame, photos: pd.DataFrame, kinds: list[str]) -> pd.Data
         pick = random.Random(text)
         kind, seed = pick.choice(kinds), pick.getrandbits(32)
         photo = photos.iloc[pick.randrange(len(photos))]
-        path = _saved(getattr(drawn, kind), text, photo["image"], seed)
-        rows.append((path, kind, photo["label"] if kind in ("meme", *WITH_MARKS) else "neutral"))
-    made = pd.DataFrame(rows, texts.index, ["image", "kind", "image_label"])
+        under = {} if kind in ("screenshot", "quote_card") else {"photo": photo["image"]}
+        path = _saved(kind, text=text, seed=seed, **under)
+        shown = photo["label"] if kind in ("meme", *WITH_MARKS) else "neutral"
+        rows.append((path, kind, photo["image"], shown))
+    made = pd.DataFrame(rows, texts.index, ["image", "kind", "photo", "image_label"])
     return pd.concat([texts, made], axis=1)
+
+
+def screenshots(texts: pd.Series, theme: str) -> list[str]:
+    """In the theme "light" or "dark"."""
+    dark = theme == "dark"
+    return [_saved("screenshot", text=text, seed=n, dark=dark) for n, text in enumerate(texts)]
 
 
 def marked(photos: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -73,12 +81,10 @@ def marked(photos: pd.DataFrame, count: int) -> pd.DataFrame:
     return draw(pd.DataFrame({"text": texts}), photos, WITH_MARKS)
 
 
-def _saved(painter: Callable[..., Image.Image], text: str, photo: str, seed: int) -> str:
-    arguments = {"text": text, "seed": seed}
-    on_photo = painter not in (drawn.screenshot, drawn.quote_card)
-    path = cache_folder() / "drawn" / f"{digest(painter.__name__, text, on_photo and photo)}.jpg"
+def _saved(kind: str, **arguments: Any) -> str:
+    path = cache_folder() / "drawn" / f"{digest(kind, arguments)}.jpg"
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
-        picture = painter(**arguments, **{"photo": Image.open(photo)} if on_photo else {})
-        picture.save(path, quality=70 + seed % 25)
+        opened = {"photo": Image.open(arguments["photo"])} if "photo" in arguments else {}
+        getattr(drawn, kind)(**arguments | opened).save(path, quality=70 + arguments["seed"] % 25)
     return str(path)

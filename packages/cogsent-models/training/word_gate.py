@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 EVERY_PICTURE = {"weight": np.zeros(768), "bias": 1.0}
 LEAN = 1.0
-"""Added to the log-odds. To read a photograph wastes a moment, but to skip words gets them wrong."""
+"""Added to the log-odds. Reading a photograph wastes a moment, but skipped words mislead."""
 
 
 def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:

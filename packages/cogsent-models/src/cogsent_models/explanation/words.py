@@ -19,7 +19,7 @@ from cogsent_models.streams.stream import Reading
 from cogsent_models.streams.text import TextStream, encoder_text
 
 MOST_WORDS, MOST_CHARACTERS = 120, 2000
-"""Unless a model reads texts to their end, only this much is weighed, which is about all it read."""
+"""Unless a model reads texts to their end, only this much is weighed: about all that it read."""
 LEAST_TRIALS, TOKEN_BUDGET, TOKEN_BUDGET_WITH_PICTURE = 3, 100, 400
 """How many tokens the variants may hold. A picture makes a prediction dearer, which buys more."""
 PASSAGE = 16
