@@ -40,5 +40,5 @@ def model_options(command: Command) -> Command:
     for side, name in (("image", "picture"), ("text", "text")):
         about = f"A folder with the model's {name} encoder.  [default: the hub's copy]"
         click.option(f"--{side}-encoder", metavar="DIR", help=about)(bound)
-    about = "A model's folder or hub id.  [default: the shipped model]"
+    about = "A model's folder or hub id, or mvsa-single.  [default: the shipped model]"
     return click.option("--model", metavar="DIR", help=about)(bound)
