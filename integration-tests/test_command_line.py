@@ -88,7 +88,7 @@ def test_mistakes_get_one_clear_line(table, model):
         assert message in result.stderr
 
 
-@pytest.mark.parametrize("package", ["cogsent_models", "cogsent_bench"])
+@pytest.mark.parametrize("package", ["cogsent_models.app", "cogsent_bench"])
 def test_help_imports_nothing_heavy(package):
     code = f"import sys, {package}.cli; print({{'torch', 'pandas'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

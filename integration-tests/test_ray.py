@@ -101,7 +101,7 @@ def test_predict_on_two_nodes_outlives_a_worker(posts, encoders, monkeypatch, tm
     monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "cold"))
     with (
         two_nodes() as address,
-        started("cogsent_models", *arguments, "ray.parquet", "--ray", address) as command,
+        started("cogsent_models.app", *arguments, "ray.parquet", "--ray", address) as command,
     ):
         wait_for_a_chunk(command)
         titles = ask_each(psutil.Process().children(recursive=True), psutil.Process.cmdline)

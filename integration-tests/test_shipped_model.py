@@ -32,6 +32,15 @@ def model():
         ("new bike ❤️", "positive"),
         ("this 🤬", "negative"),
         ("she left today 💔", "negative"),
+        ("Love the design but it broke in a week", "negative"),
+        ("I am anything but happy", "negative"),
+        ("1/10", "negative"),
+        ("⭐⭐⭐⭐⭐", "positive"),
+        ("@shop my parcel was due on Monday and still has not come", "negative"),
+        ("@shop what time do you open on Sundays?", "neutral"),
+        ("Das Essen war wunderbar, wir kommen gerne wieder", "positive"),
+        ("这家店的服务太差了，再也不来了", "negative"),
+        ("Le musée ouvre à neuf heures le mardi", "neutral"),
     ],
 )
 def test_plain_texts(model, text, sentiment):
@@ -49,8 +58,23 @@ def test_a_flat_post_with_a_flat_picture_is_neutral(model):
 )
 def test_a_pleasant_picture_does_not_hide_an_angry_text(model, text, picture):
     row = model.predict([text], [picture()]).iloc[0]
-    assert row["text_sentiment"] == "negative"
-    assert row["prediction"] == "negative" or row["conflict"]
+    assert row["prediction"] == row["text_sentiment"] == "negative"
+
+
+def test_a_picture_decides_only_when_the_words_leave_it_open(model):
+    texts = ["She flew on four missions between 1995 and 2005.", "me today", None]
+    results = model.predict(texts, [data.astronaut()] * 3)
+    assert results["prediction"].tolist() == ["neutral", "positive", "positive"]
+
+
+def test_the_end_of_a_long_review_has_the_last_word(model):
+    praise = (
+        "I have had this blender for a week and I love it. It is quiet, it looks great on the "
+        "counter, and it crushes ice in seconds. The jug is easy to clean, and the recipes in the "
+        "booklet are delicious. Delivery was quick, and the box was well packed. "
+    ) * 3
+    results = model.predict([praise, praise + "UPDATE: total junk, the motor burned out."])
+    assert results["prediction"].tolist() == ["positive", "negative"]
 
 
 def test_a_result_does_not_depend_on_its_batch(model):
@@ -65,6 +89,9 @@ def test_a_result_does_not_depend_on_its_batch(model):
 
 
 def test_the_demo(capsys):
-    runpy.run_path(Path(__file__).parents[1] / "examples" / "demo.py")
-    printed = capsys.readouterr().out
-    assert all(word in printed for word in ("positive", "negative", "no picture", "no text"))
+    results = runpy.run_path(Path(__file__).parents[1] / "examples" / "demo.py")["results"]
+    signs = results["prediction"].map({"negative": "-", "neutral": "0", "positive": "+"})
+    assert "".join(signs) == "+-0+--+-"
+    assert results["image_text"].notna().tolist() == [n == 4 for n in range(8)]
+    assert results["language"].iloc[-1] == "es"
+    assert "Useless" in capsys.readouterr().out

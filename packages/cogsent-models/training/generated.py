@@ -111,7 +111,8 @@ def long_texts(sentences: pd.DataFrame, count: int, most: int) -> pd.DataFrame:
             texts = [*some(part, first, size), pick.choice(TURNS).format(*some(part, last, 1))]
         elif kind < 0.5:
             texts = some(part, last, size)
-            texts[-1] = pick.choice(["{}", *TURNS[:3]]).format(texts[-1])
+            ending = some(part, pick.choice([last, "neutral"]), 1)  # not every update is a turn
+            texts[-1] = pick.choice(["{}", *TURNS[:3]]).format(*ending)
         elif kind < 0.8:
             texts = some(part, "neutral", size)
             for opinion in some(part, last, 1 + size // 5):

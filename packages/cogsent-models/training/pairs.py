@@ -13,10 +13,16 @@ import numpy as np
 import pandas as pd
 import pictures
 from corpora import OPEN
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 COLUMNS = ["text", "image", "label", "text_label", "image_label", "source"]
 SHARES = {"train": 1, "valid": 0.12}
 TWEETS = {"negative": 3000, "neutral": 3800, "positive": 3200}
+AGREEING = 0.25
+"""The share of opinions that are given a picture of their own mood, as real posts often have."""
 
 
 def some(table: pd.DataFrame, part: str, count: int, seed: int = 0) -> pd.DataFrame:
@@ -39,32 +45,46 @@ def texts(data: Path, part: str) -> pd.DataFrame:
         corpora.to_companies(data),
         generated.ratings(),
         generated.with_emoji(own),
-        generated.long_texts(sentences, 400, 5),
-        generated.long_texts(sentences, 600, 18),
+        generated.long_texts(sentences, 1000, 6),
+        generated.long_texts(sentences, 2000, 18),
         *[everyday] * 2,
         *[everyday[everyday["label"] == "neutral"]] * 2,
-        *[everyday[everyday["label"] == OPEN]] * 7,
+        *[everyday[everyday["label"] == OPEN]] * 12,
     ]
     table = pd.concat(tables, ignore_index=True)
     return corpora.without_checks(table[table["part"] == part], data)
 
 
 def beside(texts: pd.DataFrame, photos: pd.DataFrame) -> pd.DataFrame:
-    """Each text with a picture by chance. Each mood is as likely, so that none can be relied on.
+    """Each text with a picture by chance, whose mood says little about the text's.
 
-    Words in the picture would change a neutral text's label, so those texts get none.
+    Words in the picture would change a neutral text's label, so those texts get none. A caption
+    takes its label from its picture, so it gets one whose mood is `clear`.
     """
     random, tables = np.random.default_rng(0), []
-    texts = texts.assign(mood=random.choice(corpora.SENTIMENTS, len(texts), p=[0.4, 0.2, 0.4]))
-    wordless = (texts["label"] == "neutral") | (random.random(len(texts)) < 0.5)
-    for (mood, plain), own in texts.groupby(["mood", wordless]):
-        pool = photos[(photos["label"] == mood) & ((photos["words"] == "") | ~plain)]
+    moods = random.choice(corpora.SENTIMENTS, len(texts), p=[0.38, 0.24, 0.38])
+    agrees = (random.random(len(texts)) < AGREEING) & texts["label"].isin(["negative", "positive"])
+    texts = texts.assign(mood=texts["label"].where(agrees, moods))
+    wordless = (texts["label"] == "neutral") | (random.random(len(texts)) < 0.6)
+    for (mood, plain, is_open), own in texts.groupby(["mood", wordless, texts["label"] == OPEN]):
+        fits = ((photos["words"] == "") | (not plain)) & (photos["clear"] | (not is_open))
+        pool = photos[fits & (photos["label"] == mood)]
         chosen = pool.sample(len(own), replace=True, random_state=random)
-        is_open, has_words = own["label"] == OPEN, chosen["words"].to_numpy() != ""
-        label = own["label"].mask(is_open, mood)
-        own = own.assign(image=chosen["image"].to_numpy(), image_label=mood, label=label)
-        tables.append(own.assign(text_label=label.mask(is_open & ~has_words, "neutral")))
+        own = own.assign(image=chosen["image"].to_numpy(), image_label=mood)
+        if is_open:
+            said = np.where(chosen["words"] == "", "neutral", mood)
+            tables.append(own.assign(label=mood, text_label=said))
+        else:
+            tables.append(own.assign(text_label=own["label"]))
     return pd.concat(tables)
+
+
+def with_clear_moods(photos: pd.DataFrame) -> pd.DataFrame:
+    """A surveyed picture's mood is `clear` if a regression that never saw it finds its label."""
+    regression = make_pipeline(StandardScaler(), LogisticRegression(C=0.002, max_iter=500))
+    folds = StratifiedKFold(shuffle=True, random_state=0)
+    found = cross_val_predict(regression, np.stack(photos["summary"]), photos["label"], cv=folds)
+    return photos.assign(clear=photos["label"] == found)
 
 
 def real_posts(data: Path, part: str) -> pd.DataFrame:
@@ -97,5 +117,5 @@ def over(drawn: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
 
 def pairs(data: Path, part: str, photos: pd.DataFrame, drawn: pd.DataFrame) -> pd.DataFrame:
     typed = texts(data, part)
-    tables = [beside(typed, photos), real_posts(data, part), over(drawn, typed)]
+    tables = [beside(typed, photos), *[real_posts(data, part)] * 2, over(drawn, typed)]
     return pd.concat([table[COLUMNS] for table in tables], ignore_index=True)

@@ -2,7 +2,7 @@
 
     python train_sentiment_model.py DATA FOLDER
 
-It takes about 40 minutes on two cores. What it reads is cached, so a second run takes ten.
+It takes about 40 minutes of one core. What it reads is cached, so a second run takes about eight.
 """
 
 from dataclasses import replace
@@ -33,8 +33,8 @@ from sklearn.metrics import recall_score
 from train_text_adapter import ENCODERS
 from word_gate import EVERY_PICTURE, fit_gate, survey
 
-EPOCHS = 4
-LEAST_NEUTRAL = 0.7
+EPOCHS = 3
+LEAST_NEUTRAL = 0.69
 """The share of the neutral validation tweets that the model must find."""
 
 
@@ -95,19 +95,23 @@ def posts_of(table: pd.DataFrame) -> LabelledPosts:
 
 
 def lean(model: Model, data: Path) -> None:
-    """Shift the texts' classes to the best macro recall on tweets that still finds the neutral."""
+    """Shift a text's classes to the best macro recall on tweets that still finds the neutral ones.
+
+    Of shifts that are about as good, it takes the one that keeps the classes' shares truest.
+    """
     tweets = corpora.tweets(data).query("part == 'valid'")
     truth = tweets["label"].map(corpora.SENTIMENTS.index)
     logs = np.log(model.predict(tweets["text"]).filter(like="p_").fillna(1).to_numpy() + 1e-9)
 
     def merit(shift: np.ndarray) -> float:
-        recalls = recall_score(truth, (logs + shift).argmax(1), average=None)
-        return recalls.mean() - max(0, LEAST_NEUTRAL - recalls[1]) - 0.01 * np.square(shift).sum()
+        said = (logs + shift).argmax(1)
+        recalls = recall_score(truth, said, average=None)
+        error = np.abs(np.bincount(said) - np.bincount(truth)).max() / len(truth)
+        return recalls.mean() - max(0, LEAST_NEUTRAL - recalls[1]) - 0.1 * error
 
     steps = np.linspace(-1, 1, 21)
     shift = max((np.array([low, 0, high]) for low in steps for high in steps), key=merit)
-    for name in ("text", "post"):
-        model.saved.weights["network"][f"blend.mixes.{name}.bias"] += torch.from_numpy(shift)
+    model.saved.weights["network"]["blend.mixes.text.bias"] += torch.from_numpy(shift)
 
 
 @click.command(help=__doc__)
@@ -117,7 +121,7 @@ def main(data: Path, folder: Path) -> None:
     check_free(folder)
     gate, drawn = word_gate(data)
     photos = pd.concat([pictures.mvsa(data), pictures.faces(data)]).query("part != 'test'")
-    photos = survey(photos, gate)
+    photos = pairs.with_clear_moods(survey(photos, gate))
     learned, valid = (
         posts_of(pairs.pairs(data, part, photos[photos["part"] == part], drawn[part]))
         for part in pairs.SHARES

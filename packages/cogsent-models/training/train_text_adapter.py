@@ -1,7 +1,7 @@
 """Train the low-rank updates of a text encoder, and replace their file in the package.
 
-    python train_text_adapter.py english DATA         # about an hour on one core
-    python train_text_adapter.py multilingual DATA    # a third of that
+    python train_text_adapter.py english DATA         # about 70 minutes on one core
+    python train_text_adapter.py multilingual DATA    # about 15
 
 DATA is the folder of public sets that the README beside this script describes.
 """
@@ -30,6 +30,8 @@ ENCODERS = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
 RANK, FIRST_LAYER = 16, 2
+RATES = (6e-4, 4e-4)
+NOT_SENTENCES = ["tweets", "long", "sarcasm", "emoji", "update", "complaints", "questions"]
 TASKS = {"sentiment": 3, "caption": 2, "mvsa": 3, "emotion": 28}
 
 
@@ -133,29 +135,48 @@ def report(tasks: Tasks, valid: pd.DataFrame) -> None:
     print(right.pivot_table("right", "source", "label").round(2).to_string())
 
 
-@click.command(help=__doc__)
-@click.argument("language", type=click.Choice(ENCODERS))
-@click.argument("data", type=Path)
-def main(language: str, data: Path) -> None:
-    texts = sentiment_texts(data, language)
-    tables = [sentiment_targets(texts[texts["part"] == "train"])]
-    if language == "english":
-        tables += [emotion_targets(data), mvsa_targets(data)]
-    table = corpora.without_checks(pd.concat(tables, ignore_index=True), data)
-    checkpoint = Checkpoint(ENCODERS[language]).pinned()
-    torch.manual_seed(0)
-    tasks = Tasks(with_updates(checkpoint))
-    ids = tasks.encoder.tokenize([corpora.as_read(text) for text in table["text"]])[0]
+def passes(data: Path, texts: pd.DataFrame, language: str) -> list[pd.DataFrame]:
+    """English has a second pass, with fewer side tasks and more texts of several sentences."""
+    texts = texts[texts["part"] == "train"]
+    if language != "english":
+        return [sentiment_targets(texts)]
+    others = pd.concat([emotion_targets(data), mvsa_targets(data)])
+    long = generated.long_texts(texts[~texts["source"].isin(NOT_SENTENCES)], 7000, 6)
+    long = long[long["text"].str.len() < 400]  # so that its end is not cut off
+    tweets = texts[texts["source"] == "tweets"].sample(frac=0.75, random_state=0)
+    rest = texts[~texts["source"].isin(["tweets", "long"])].sample(frac=0.4, random_state=0)
+    second = sentiment_targets(pd.concat([tweets, long, rest]))
+    return [
+        pd.concat([sentiment_targets(texts), others]),
+        pd.concat([second, others.sample(4000, random_state=0)]),
+    ]
+
+
+def learn(encoder: TextEncoder, table: pd.DataFrame, rate: float) -> Tasks:
+    tasks = Tasks(encoder)
+    ids = encoder.tokenize([corpora.as_read(text) for text in table["text"]])[0]
     targets = torch.from_numpy(np.stack(table["target"]))
     fit(
         tasks,
         lambda numbers: (*map(torch.from_numpy, pad([ids[n] for n in numbers])), targets[numbers]),
         len(ids),
-        Schedule(epochs=1, batch_size=32, learning_rate=6e-4, micro_batch=32),
+        Schedule(epochs=1, batch_size=32, learning_rate=rate, micro_batch=32),
         seed=0,
         lengths=[len(own) for own in ids],
     )
-    updates = {name: weight.half() for name, weight in tasks.encoder.trained_weights().items()}
+    return tasks
+
+
+@click.command(help=__doc__)
+@click.argument("language", type=click.Choice(ENCODERS))
+@click.argument("data", type=Path)
+def main(language: str, data: Path) -> None:
+    texts, checkpoint = sentiment_texts(data, language), Checkpoint(ENCODERS[language]).pinned()
+    torch.manual_seed(0)
+    encoder = with_updates(checkpoint)
+    for table, rate in zip(passes(data, texts, language), RATES, strict=False):
+        tasks = learn(encoder, corpora.without_checks(table, data), rate)
+    updates = {name: weight.half() for name, weight in encoder.trained_weights().items()}
     save_file(updates, ADAPTERS / f"{checkpoint.digest}.safetensors")
     report(tasks.cpu(), texts[texts["part"] == "valid"].drop_duplicates("text"))
 

@@ -3,6 +3,8 @@
 import json
 import shutil
 import unicodedata
+from io import BytesIO
+from operator import mul
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -29,7 +31,9 @@ def draw(explanation: Findings) -> bytes:
             data["pixels"] = picture.size
         template = shutil.copyfile(Path(__file__).with_suffix(".typ"), Path(folder, "main.typ"))
         inputs = {"data": json.dumps(drawable(data))}
-        return typst.compile(template, sys_inputs=inputs, format="png", ppi=108)
+        drawn = typst.compile(template, sys_inputs=inputs, format="png", ppi=108)
+    Image.open(BytesIO(drawn)).convert("RGB").save(opaque := BytesIO(), "png")
+    return opaque.getvalue()
 
 
 def _veiled(picture: Image.Image, shown: Wording) -> Image.Image:
@@ -37,7 +41,8 @@ def _veiled(picture: Image.Image, shown: Wording) -> Image.Image:
     size = max(36, round(scale * picture.width)), max(36, round(scale * picture.height))
     veil = Image.new("L", size, round(255 * wording.VEIL) if shown.regions else 0)
     for region in shown.regions:
-        veil.paste(0, tuple(round(x * side) for x, side in zip(region.box, size * 2, strict=True)))
+        left, top, right, bottom = map(round, map(mul, region.box, size * 2))
+        veil.paste(0, (left, top, right, bottom))
     return Image.composite(Image.new("RGB", size, "white"), picture.resize(size), veil)
 
 

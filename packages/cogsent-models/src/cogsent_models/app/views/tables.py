@@ -1,6 +1,7 @@
 """Results as tables for a person to read."""
 
 from collections.abc import Sequence
+from textwrap import shorten
 
 import pandas as pd
 from rich import box
@@ -30,6 +31,8 @@ def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
         if pd.notna(row["confidence"]):
             prediction.append(f" {row['confidence']:.0%}")
         notes = ["conflict"] * (row["conflict"] is True) + notes_in(row["status"])
+        if pd.notna(words := row.get("image_text")):
+            notes.append(f"the picture says “{shorten(words, 80, placeholder=' …')}”")
         sides = _label(row["text_sentiment"]), _label(row["image_sentiment"])
         table.add_row(plain(post), prediction, *sides, plain("; ".join(notes)))
     Console().print(table)
