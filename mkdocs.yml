@@ -10,10 +10,12 @@ exclude_docs: |
   !/docs/**
   !/benchmarks/results/*
   !/packages/*/README.md
+  !/packages/*/training/README.md
   !/packages/*/CHANGELOG.md
   !/packages/*/examples/*.py
 not_in_nav: |
   /benchmarks/results/
+  /packages/*/training/README.md
   /packages/*/CHANGELOG.md
 validation:
   anchors: warn

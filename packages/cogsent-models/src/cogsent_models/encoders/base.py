@@ -14,7 +14,9 @@ from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.state import State
 from cogsent_models.encoders.tower import Tower, load_tower
 from cogsent_models.hardware import encoder_dtype, on_all_cores, precisions
-from cogsent_models.memory import keep_small_blocks, scratch
+
+LEFT_ON_DISK = 10**8
+"""A table of words with more values stays in its mapped file, as posts need few of its rows."""
 
 
 class Encoder(nn.Module):
@@ -103,14 +105,12 @@ class Encoder(nn.Module):
         for name, weight in tuned.items():
             if not name.endswith((".up", ".down")):
                 model.get_parameter(name).copy_(weight)
-        keep_small_blocks()
 
         def convert(name: str) -> None:
             layer = model.get_submodule(name)
             if f"{name}.up" in tuned:
                 up, down = tuned[f"{name}.up"].float(), tuned[f"{name}.down"].float()
-                room = torch.from_numpy(scratch(layer.weight.shape))
-                layer.weight.data = torch.addmm(layer.weight, up, down, out=room)
+                layer.weight.data = torch.addmm(layer.weight, up, down)
             # Explanations take gradients through the layers that pool.
             if in_integers and not name.startswith(("head", "pooler", "bridge")):
                 model.set_submodule(name, int8.Int8Linear(layer.weight, layer.bias))
@@ -122,11 +122,12 @@ class Encoder(nn.Module):
             from transformers.activations import GELUTanh
 
             for name, module in model.named_modules():
-                if isinstance(module, GELUTanh):  # approximates this, at six times its cost
+                if isinstance(module, GELUTanh):  # approximates this, and costs more
                     model.set_submodule(name, nn.GELU())
             use_plain_attention(model, dtype)
-            if isinstance(words := model.get_input_embeddings(), nn.Embedding):
+            words = model.get_input_embeddings()
+            if isinstance(words, nn.Embedding) and words.weight.numel() < LEFT_ON_DISK:
                 words.half()
-        for weight in model.parameters():
+        for weight in (own for own in model.parameters() if own.numel() < LEFT_ON_DISK):
             weight.data = weight.data.clone()  # lets go of the file, whose pages count as memory
         model.to(device)

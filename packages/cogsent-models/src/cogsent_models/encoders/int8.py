@@ -5,13 +5,11 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-from cogsent_models.memory import scratch
-
 FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit"}
 """The model types whose features rounding moves by about a tenth of their deviation. BERT's move
 by twice that, so it stays in floating point, as do the types that were not measured."""
 CHECKPOINTS = {"24a5c215c05396326d9d94811bc22ef6"}
-"""The digests of single encoders of other types, whose adapters we trained in int8."""
+"""The digests of single encoders of other types, on which the shipped model was trained in int8."""
 
 
 class Int8Linear(nn.Module):
@@ -23,7 +21,7 @@ class Int8Linear(nn.Module):
         # which would otherwise take up a token's whole range.
         columns = torch.linalg.vector_norm(weight, dim=0)
         self.evening = (columns / columns.median().clamp(min=1e-12)).clamp(min=0.05)
-        weight = torch.div(weight, self.evening, out=torch.from_numpy(scratch(weight.shape)))
+        weight = weight / self.evening
         self.steps = _reach(weight) / 127
         if largest_pair() < 2 * 127:
             pairs = _reach(weight[:, :-1:2] + weight[:, 1::2])
