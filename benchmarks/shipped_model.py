@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 from cogsent_models import load, measure
 from record import write_result
+from sklearn.metrics import f1_score
 from tabulate import tabulate
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -191,9 +192,8 @@ class Checks:
 
 
 def macro_f1(scored):
-    hits = scored.query("right")["label"].value_counts()
-    both = pd.concat([scored["label"], scored["prediction"]]).value_counts()
-    return 100 * (2 * hits / both).reindex(SENTIMENTS).fillna(0).mean()
+    said = scored["label"], scored["prediction"]
+    return 100 * f1_score(*said, labels=SENTIMENTS, average="macro", zero_division=0)
 
 
 def beside(texts, photos, moods):

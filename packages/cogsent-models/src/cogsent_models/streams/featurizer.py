@@ -47,11 +47,12 @@ class Featurizer:
     def posts(self, cells: Mapping[str, list[Any]], names: Iterable[str]) -> Iterator[Post]:
         """Each post's readings of these streams. One that is not read is missing."""
         columns = {name: STREAMS[name].column for name in names}
-        size = min(STREAMS[name].at_once for name in self._given(columns, cells) or columns)
+        given = [name for name, own in columns.items() if name in self.streams and own in cells]
+        size = min(STREAMS[name].at_once for name in given or columns)
         for rows in chunks(zip(*cells.values(), strict=True), size):
             chunk = dict(zip(cells, zip(*rows, strict=True), strict=True))
             read = self._picture_and_words(chunk) if self.gate and "image" in chunk else {}
-            for name in self._given(columns, chunk):
+            for name in given:
                 read[name] = read.get(name) or list(self.read(name, chunk[columns[name]]))
             lacking = {name: repeat(STREAMS[name].missing(), len(rows)) for name in columns}
             for post in zip(*(lacking | read).values(), strict=True):
@@ -69,9 +70,6 @@ class Featurizer:
             else:
                 readings = self._once(stream.read, dict(keyed), stamp if frozen else None)
                 yield from (readings[key] for key, _ in keyed)
-
-    def _given(self, columns: Mapping[str, str], cells: Mapping[str, Any]) -> list[str]:
-        return [name for name, own in columns.items() if name in self.streams and own in cells]
 
     def _picture_and_words(self, cells: Mapping[str, Any]) -> dict[str, list[Reading]]:
         pictures = list(self.read("image", cells["image"]))

@@ -76,8 +76,12 @@ class TextStream(Stream):
         for n, cell in enumerate(cells):
             whole = text_of(cell)[0]
             text = read_text(both_ends(whole) or cell)
-            language = language_of(text.plain) if encoder_text(text) else None
-            if why_not := self._why_unread(text, language):
+            if encoder_text(text):
+                language = language_of(text.plain)
+                why_not = self._why_unread(language)
+            else:
+                language, why_not = None, "no text" if text.marked else text.status
+            if why_not:
                 readings[n] = self.missing(None if why_not == "no text" else why_not)
             else:
                 route = self.route(language)
@@ -102,9 +106,7 @@ class TextStream(Stream):
         hidden = self.config.settings.get("hide_groups") and route == "text"
         return replace(text, marked=hide_groups(text.marked)) if hidden else text
 
-    def _why_unread(self, text: Text, language: str | None) -> str | None:
-        if not encoder_text(text):
-            return "no text" if text.marked else text.status
+    def _why_unread(self, language: str | None) -> str | None:
         if self.route(language) != MULTILINGUAL:
             return None
         return self._multilingual_fault if language else "text in no known language"

@@ -45,10 +45,8 @@ def train_from(
         for name in (POST, *reads)
     }
     filled = [column for column, cells in posts.cells.items() if not all(map(_is_blank, cells))]
-    start, progress = (
-        start.reading(filled, encoders, tuple(classes)),
-        progress and is_main_process(),
-    )
+    start = start.reading(filled, encoders, tuple(classes))
+    progress = progress and is_main_process()
     featurizer = _featurizer(start)
     tuned = {name: own for name, own in featurizer.encoders.items() if own.state is State.TUNED}
 

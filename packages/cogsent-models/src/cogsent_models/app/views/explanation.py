@@ -27,7 +27,7 @@ class Explanation(Findings):
             if suffix == ".png":
                 from cogsent_models.app.views.figure import draw
 
-                file.write_bytes(draw(self))
+                draw(self).save(file, "PNG")
             elif suffix == ".html":
                 file.write_text(html.page(self.to_html()), "utf-8")
             else:

@@ -22,7 +22,7 @@ _UNSEEN = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]|(?<=\p{M}{3
 _AS_IS = ("notes", "words_note", "regions_note", "faces", "outline", "baseline", "cues", "fusion")
 
 
-def draw(explanation: Findings) -> bytes:
+def draw(explanation: Findings) -> Image.Image:
     data = _data(explanation, shown := Wording(explanation))
     with TemporaryDirectory() as folder:
         if explanation.picture is not None:
@@ -32,8 +32,7 @@ def draw(explanation: Findings) -> bytes:
         template = shutil.copyfile(Path(__file__).with_suffix(".typ"), Path(folder, "main.typ"))
         inputs = {"data": json.dumps(drawable(data))}
         drawn = typst.compile(template, sys_inputs=inputs, format="png", ppi=108)
-    Image.open(BytesIO(drawn)).convert("RGB").save(opaque := BytesIO(), "png")
-    return opaque.getvalue()
+    return Image.open(BytesIO(drawn)).convert("RGB")
 
 
 def _veiled(picture: Image.Image, shown: Wording) -> Image.Image:
