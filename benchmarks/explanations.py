@@ -33,7 +33,7 @@ def word_variants(explanation, count, random):
     words = [word for word in explanation.words if clean_text(word.text)]
     if len(words) <= count:
         return []
-    ranked = sorted(words, key=lambda word: -(word.effect or 0))[:count]
+    ranked = sorted(words, key=lambda word: -word.weight)[:count]
     drawn = [random.choice(words, count, replace=False) for _ in range(DRAWS)]
     return [without_words(explanation, chosen) for chosen in (ranked, *drawn)]
 

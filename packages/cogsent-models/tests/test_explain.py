@@ -107,7 +107,7 @@ def test_coalitions_share_their_work(model, monkeypatch):
     calls, answer = [], model.network.answer
     monkeypatch.setattr(model.network, "answer", lambda batch: calls.append(1) or answer(batch))
     model.explain(TEXT, PICTURE)
-    assert len(calls) <= 5
+    assert len(calls) <= 6
 
 
 def test_a_function_that_branches_on_its_inputs_is_run_pair_by_pair():
@@ -119,6 +119,15 @@ def test_a_words_effect_is_what_deleting_it_does(model, explained):
     assert [word.text for word in explained.words] == TEXT.split()
     for word in explained.words:
         assert word.effect == fall(model, explained, TEXT.replace(word.text, ""), PICTURE)
+
+
+def test_a_word_that_another_backs_up_still_weighs_most(model):
+    why = model.explain("the bus was terrible and terrible", PICTURE)
+    shares = model.predict(["terrible", "the"])[f"p_{why.prediction}"]
+    word = max(why.words, key=lambda word: abs(word.weight))
+    assert word.text == "terrible"
+    assert word.alone == pytest.approx(shares[0] - shares[1], abs=1e-4)
+    assert word.weight == (word.effect + word.alone) / 2
 
 
 def test_the_telling_word_is_found_among_more_than_can_be_tried(model):

@@ -197,7 +197,8 @@ def test_json_holds_all_but_the_picture(awkward, tmp_path):
     saved = json.loads((tmp_path / "a.json").read_bytes())
     assert saved == awkward.to_dict()
     assert saved.keys() == vars(POST).keys() - {"picture"}
-    assert saved["words"] == [{"text": AWKWARD, "start": 0, "end": len(AWKWARD), "effect": 0.2}]
+    [word] = saved["words"]
+    assert word == {"text": AWKWARD, "start": 0, "end": len(AWKWARD), "effect": 0.2, "alone": None}
 
 
 def test_other_formats_are_refused(tmp_path):

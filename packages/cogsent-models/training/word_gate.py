@@ -8,7 +8,7 @@ from cogsent_models.hardware import best_device
 from cogsent_models.recipes import DEFAULT
 from cogsent_models.streams.featurizer import Featurizer
 from cogsent_models.streams.image import ImageStream
-from cogsent_models.streams.picture_words import COLUMN
+from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.stream import StreamConfig
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
@@ -31,7 +31,7 @@ def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:
     read = [post["image"] for post in tqdm(posts, "Looking at pictures", len(table))]
     return table.assign(
         summary=[own.tokens[0].astype(np.float32) for own in read],
-        words=[own.facts.get(COLUMN, "") for own in read],
+        words=[own.facts.get(IMAGE_TEXT, "") for own in read],
     )
 
 

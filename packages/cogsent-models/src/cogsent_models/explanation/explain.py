@@ -20,7 +20,7 @@ from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
 from cogsent_models.results.table import row_of
-from cogsent_models.streams.picture_words import COLUMN, with_words
+from cogsent_models.streams.picture_words import IMAGE_TEXT, with_words
 from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.streams.text import both_ends
 
@@ -47,7 +47,9 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
 
     trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
     slopes = _slopes(network, batch, trials.number)
-    typed = text_of(with_words(given["text"], answer.get(COLUMN)))[0] if "text" in present else ""
+    typed = (
+        text_of(with_words(given["text"], answer.get(IMAGE_TEXT)))[0] if "text" in present else ""
+    )
     typed, picture = _SURROGATE.sub(" ", both_ends(typed)), read_picture(given["image"])
     pixels = picture.pixels if "image" in present else None
     faces = find_faces(picture, sources=sources) if "face" in read else []

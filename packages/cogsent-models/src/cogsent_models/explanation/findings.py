@@ -29,6 +29,14 @@ class Word:
     end: int
     effect: float | None
     """How far the predicted class's probability falls when it is deleted. None if not tried."""
+    alone: float | None = None
+    """How much likelier that class is for a post of only this word than for one of only "the"."""
+
+    @property
+    def weight(self) -> float:
+        """The mean of the two. Deleting alone would miss a word that another one backs up."""
+        measured = [own for own in (self.effect, self.alone) if own is not None]
+        return sum(measured) / max(len(measured), 1)
 
 
 @dataclass(frozen=True)

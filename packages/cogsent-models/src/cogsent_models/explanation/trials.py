@@ -8,7 +8,7 @@ import torch
 
 from cogsent_models.model.predictor import Predictor
 from cogsent_models.streams.featurizer import Post
-from cogsent_models.streams.stream import POST
+from cogsent_models.streams.stream import POST, STREAMS
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,18 @@ class Trials:
     number: int
     probability: float
 
-    @torch.no_grad()
     def falls(self, stream: str, cells: Iterable[Any]) -> list[float]:
-        """How far the class `number` falls from `probability` with each cell. None is cached."""
+        """How far the class `number` falls from `probability` with each cell."""
+        return [round(self.probability - left, 6) for left in self._with(self.post, stream, cells)]
+
+    def alone(self, stream: str, cells: Iterable[Any]) -> list[float]:
+        """The probability of that class for a post that has only each cell."""
+        return self._with({name: STREAMS[name].missing() for name in self.post}, stream, cells)
+
+    @torch.no_grad()
+    def _with(self, post: Post, stream: str, cells: Iterable[Any]) -> list[float]:
         variants = self.model.featurizer.without_cache().read(stream, cells)
-        batch = self.model.batch([{**self.post, stream: own} for own in variants])
+        batch = self.model.batch([{**post, stream: own} for own in variants])
         left = self.model.network(batch)[POST][:, self.number]
         # A post that was a single word has no answer without it, so all classes are as likely.
-        left = left.where(batch.present.any(1), 1 / len(self.model.classes))
-        return [round(self.probability - value, 6) for value in left.tolist()]
+        return left.where(batch.present.any(1), 1 / len(self.model.classes)).tolist()

@@ -1,14 +1,14 @@
-"""Weigh words by deleting them and scoring the post again.
+"""Weigh words by scoring the post without each, and each without the post.
 
-Each deletion costs a pass of the text encoder. Where the budget does not cover every word, the
-network's gradient picks those to try.
+Each deletion costs a pass of the text encoder. Where the budget does not cover every word, words of
+feeling come first, and the network's gradient picks among the rest.
 """
 
 from itertools import islice
 
 import numpy as np
 import regex
-from affect_cues import read_text, text_cues
+from affect_cues import fired_words, read_text, text_cues
 
 from cogsent_models.arrays import chunks
 from cogsent_models.explanation.findings import Word
@@ -24,6 +24,7 @@ LEAST_TRIALS, TOKEN_BUDGET, TOKEN_BUDGET_WITH_PICTURE = 3, 100, 400
 """How many tokens the variants may hold. A picture makes a prediction dearer, which buys more."""
 PASSAGE = 16
 """A word's effect on the cues is estimated within so many words, so that the time is linear."""
+FLAT_WORD = "the"
 
 _SIGN = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
@@ -56,14 +57,27 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
             promise += _through_cues(model, words, slopes)
         if slopes.tokens.any():
             promise += _through_tokens(stream, text[: found[-1].end()], words, reading, slopes)
-        tried = sorted(legible, key=lambda n: -abs(promise[n]))[:count]
+        feeling = {word: _has_feeling(word) for word in set(words[:MOST_WORDS])}
+        ranked = sorted(legible, key=lambda n: -abs(promise[n]))
+        felt = [n for n in ranked if feeling.get(words[n])][: count - 1]
+        tried = list(dict.fromkeys(felt + ranked))[:count]
 
     # Links and mentions never reach the model.
     effects: dict[int, float | None] = dict.fromkeys(legible)
+    alone: dict[int, float] = {}
     if tried:
         variants = [f"{text[: found[n].start()]} {text[found[n].end() :]}" for n in tried]
         effects |= dict(zip(tried, trials.falls("text", variants), strict=True))
-    return [Word(m[0], m.start(), m.end(), effects.get(n, 0.0)) for n, m in enumerate(found)]
+        flat, *shares = trials.alone("text", [FLAT_WORD, *(words[n] for n in tried)])
+        alone = {n: round(share - flat, 6) for n, share in zip(tried, shares, strict=True)}
+    return [
+        Word(m[0], m.start(), m.end(), effects.get(n, 0.0), alone.get(n))
+        for n, m in enumerate(found)
+    ]
+
+
+def _has_feeling(word: str) -> bool:
+    return any(own.cue == "lex_vader_compound" for own in fired_words(word))
 
 
 def _through_cues(model: Predictor, words: list[str], slopes: Modality) -> np.ndarray:

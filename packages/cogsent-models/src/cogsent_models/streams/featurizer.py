@@ -34,7 +34,7 @@ class Featurizer:
         self.encoders = {n: e for own in self.streams.values() for n, e in own.encoders.items()}
         self.gate = gate if {"text", "image"} <= configs.keys() else None
         self.facts = [fact for own in self.streams.values() for fact in own.facts]
-        self.facts += [picture_words.COLUMN] if self.gate else []
+        self.facts += [picture_words.IMAGE_TEXT] if self.gate else []
         self.cue_set, self.version = cue_set(sources), version("cogsent-models")
         self.cache: FeatureCache | None = FeatureCache()
 
@@ -78,9 +78,9 @@ class Featurizer:
             for picture, cell in zip(pictures, cells["image"], strict=True)
             if picture_words.carries_words(picture, self.gate or {})
         }
-        found = self._once(picture_words.read_words, chosen, picture_words.COLUMN)
+        found = self._once(picture_words.read_words, chosen, picture_words.IMAGE_TEXT)
         pictures = [own._replace(facts=found.get(own.key, own).facts) for own in pictures]
-        words = (picture.facts.get(picture_words.COLUMN) for picture in pictures)
+        words = (picture.facts.get(picture_words.IMAGE_TEXT) for picture in pictures)
         texts = map(picture_words.with_words, cells.get("text", repeat(None)), words)
         return {"image": pictures, "text": list(self.read("text", texts))}
 

@@ -11,7 +11,7 @@ from cogsent_models.streams.stream import Reading
 
 GATE = "words"
 """The part of a model's weights that says which pictures to read. Without it none is read."""
-COLUMN = "image_text"
+IMAGE_TEXT = "image_text"
 
 
 def carries_words(picture: Reading, gate: Mapping[str, Any]) -> bool:
@@ -23,7 +23,7 @@ def read_words(cells: Sequence[Any]) -> list[Reading]:
     """The words of each picture, in the form that the cache keeps."""
     with ThreadPoolExecutor(thread_count()) as pool:
         found = pool.map(picture_words, cells)
-        return [Reading(np.zeros(0), facts={COLUMN: words}) for words in found]
+        return [Reading(np.zeros(0), facts={IMAGE_TEXT: words}) for words in found]
 
 
 def with_words(typed: Any, words: str | None) -> Any:

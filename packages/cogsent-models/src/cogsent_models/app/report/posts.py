@@ -14,6 +14,7 @@ from cogsent_models.app.report.times import read_times
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.conflict import conflicts
 from cogsent_models.results.table import probability_columns
+from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.stream import all_streams, other_columns
 
 RESULT_COLUMNS = ("prediction", "status", "text_sentiment", "image_sentiment", "conflict")
@@ -115,7 +116,7 @@ def stream_columns(results: pd.DataFrame) -> list[str]:
 def _own_column(posts: Posts, name: str, option: str) -> list[str]:
     """In a results file, the user's column if one of ours has taken its name."""
     moved = label_key(f"input_{name}") in map(label_key, posts.table.columns)
-    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence", "language", "image_text")
+    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence", "language", IMAGE_TEXT)
     return posts.column(f"input_{name}" if moved and is_ours else name, option)
 
 

@@ -53,7 +53,7 @@ def _data(e: Findings, shown: Wording) -> dict[str, Any]:
         "shares": [(name, f"{share:.0%}", colours[name]) for name, share in shown.shares],
         "leftwards": bool(regex.match(r"\P{L}*(?=\p{L})[\p{bc=R}\p{bc=AL}]", e.text)),
         "spans": [(t, tint(colour(s), s) if s else None) for t, s in shown.spans() if e.words],
-        "words": [(short(w.text), points(x := w.effect or 0), colour(x)) for w in shown.words],
+        "words": [(short(w.text), points(w.weight), colour(w.weight)) for w in shown.words],
         "rings": [face.box for face in e.faces],
         "bars": [(label, x / shown.widest, points(x), colour(x)) for label, x in shown.bars],
         "sides": [(f"{side}:", name, colours[name]) for side, name in shown.sides],

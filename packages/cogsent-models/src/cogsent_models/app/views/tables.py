@@ -11,6 +11,7 @@ from rich.text import Text
 
 from cogsent_models.notes import notes_in
 from cogsent_models.results.metrics import Metrics
+from cogsent_models.streams.picture_words import IMAGE_TEXT
 
 COLOURS = {"negative": "dark_orange", "positive": "dodger_blue1"}
 
@@ -31,7 +32,7 @@ def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
         if pd.notna(row["confidence"]):
             prediction.append(f" {row['confidence']:.0%}")
         notes = ["conflict"] * (row["conflict"] is True) + notes_in(row["status"])
-        if pd.notna(words := row.get("image_text")):
+        if pd.notna(words := row.get(IMAGE_TEXT)):
             notes.append(f"the picture says “{shorten(words, 80, placeholder=' …')}”")
         sides = _label(row["text_sentiment"]), _label(row["image_sentiment"])
         table.add_row(plain(post), prediction, *sides, plain("; ".join(notes)))

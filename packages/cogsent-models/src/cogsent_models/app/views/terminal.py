@@ -44,7 +44,7 @@ def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
             plain(span.text, f"bold {shown.colour(span.strength)}" if span.strength else "")
             for span in shown.spans()
         )
-        words = [(plain(short(w.text)), _points(shown, w.effect or 0)) for w in shown.words]
+        words = [(plain(short(w.text)), _points(shown, w.weight)) for w in shown.words]
         yield ["Words that mattered", text, _grid(words), plain(shown.words_note, "dim")]
     if explanation.picture is not None:
         lines = (plain(line) for line in (shown.places, shown.regions_note, shown.faces) if line)

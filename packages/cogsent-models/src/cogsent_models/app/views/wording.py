@@ -9,6 +9,7 @@ from affect_cues import Face
 from cogsent_models.app.views.colours import class_colours, colour_against
 from cogsent_models.explanation.findings import Findings, Word
 from cogsent_models.notes import OK
+from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.text import ENGLISH
 
 LEAST_EFFECT = 0.005
@@ -19,7 +20,7 @@ MOST_CLASSES, MOST_WORDS, MOST_FACES = 7, 5, 4
 VEIL = 0.35
 """How much white lies over the rest of a picture that has highlighted regions."""
 
-EXTRAS = {"image_text": "Words in the picture"}
+EXTRAS = {IMAGE_TEXT: "Words in the picture"}
 CUES_NOTE = "Against the training posts. Unusual need not mean important."
 FUSION_NOTE = "This is attention and gating, not the reason for the answer."
 
@@ -54,7 +55,7 @@ class Wording:
         text, end = self.explanation.text, 0
         for word in sorted(self.words, key=lambda word: word.start):
             yield Span(_elided(text[end : word.start]), 0)
-            yield Span(word.text, (word.effect or 0) / max(_size(self.words[0]), 0.05))
+            yield Span(word.text, word.weight / max(_size(self.words[0]), 0.05))
             end = word.end
         last = self.explanation.words[-1].end if self.explanation.words else 0
         yield Span(_elided(text[end:last]) + (" …" if text[last:].strip() else ""), 0)
@@ -70,7 +71,8 @@ class Wording:
     def words_note(self) -> str:
         words = self.explanation.words
         tested = sum(word.effect is not None for word in words)
-        note = f"Points that each adds to {self.explanation.prediction}, found by deleting it."
+        name = self.explanation.prediction
+        note = f"Points that each adds to {name}, found by deleting it and by reading it alone."
         note = note if self.words else "No word was found to move the answer by itself."
         return note + (f" {tested} of {len(words)} words were tried." * (tested < len(words)))
 
@@ -186,4 +188,4 @@ def _strongest(words: list[Word]) -> list[Word]:
 
 
 def _size(word: Word) -> float:
-    return abs(word.effect or 0)
+    return abs(word.weight)
