@@ -54,7 +54,9 @@ nav:
       - docs/report.md
       - docs/serving.md
       - docs/training.md
+      - docs/exports.md
       - docs/tables.md
+      - docs/downloads.md
       - docs/limits.md
       - docs/speed.md
       - docs/scaling.md

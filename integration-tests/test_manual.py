@@ -1,5 +1,6 @@
 """The manual's examples run, with tiny encoders in place of the real ones."""
 
+import json
 import re
 import shlex
 import shutil
@@ -38,6 +39,28 @@ def examples(page):
                 yield shlex.split(re.sub(r" \[-[^]]*]", "", example), comments=True)
 
 
+def write_exports(place):
+    """One post in each platform's layout. Its picture is a path, so that nothing is fetched."""
+    text, image = "a lovely day", str(place / "a.jpg")
+    tweet = {"full_text": text, "extended_entities": {"media": [{"media_url_https": image}]}}
+    post = {"record": {"text": text}, "embed": {"images": [{"fullsize": image}]}}
+    link = {"title": text, "selftext": "", "url": image}
+    note = {"content": f"<p>{text}</p>", "attachment": [{"url": "/a.jpg"}]}
+    album = {"title": text, "media": [{"uri": "a.jpg", "title": ""}]}
+    exports = {
+        "data/tweets.js": f"window.YTD.tweets.part0 = {json.dumps([{'tweet': tweet}])}",
+        "feed.json": json.dumps({"feed": [{"post": post}]}),
+        "listing.json": json.dumps({"data": {"children": [{"data": link}]}}),
+        "reddit/posts.csv": f"id,title,url,body\n1,{text},,\n",
+        "outbox.json": json.dumps({"orderedItems": [{"object": note}]}),
+        "result.json": json.dumps({"messages": [{"text": text, "photo": "a.jpg"}]}),
+        "your_instagram_activity/media/posts_1.json": json.dumps([album]),
+    }
+    for name, content in exports.items():
+        (place / name).parent.mkdir(parents=True, exist_ok=True)
+        (place / name).write_text(content)
+
+
 @pytest.fixture(scope="module")
 def files(make_posts, encoders, tmp_path_factory):
     """A folder with all that the examples name."""
@@ -48,6 +71,7 @@ def files(make_posts, encoders, tmp_path_factory):
         (place / name).mkdir(parents=True)
     for name in ("a.jpg", "cake.jpg", "photos/a.jpg"):
         Image.open(table["image"][0]).save(place / name)
+    write_exports(place)
     usual = RECIPES["default"]
     tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
     with pytest.MonkeyPatch.context() as patch:

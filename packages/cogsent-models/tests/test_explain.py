@@ -153,8 +153,8 @@ def test_words_are_as_typed_and_links_count_for_nothing(model):
     st.lists(st.text(max_size=8) | st.sampled_from([" ", "#", "😭", "RT @a", "日本"]), max_size=40)
 )
 def test_the_words_of_any_text_cover_it(model, pieces):
-    text = "sad " + "".join(pieces)
-    explanation = model.explain(text)
+    explanation = model.explain("sad " + "".join(pieces))
+    text = explanation.text
     assert all(text[word.start : word.end] == word.text for word in explanation.words)
     assert "".join("".join(word.text for word in explanation.words).split()) == "".join(
         text.split()

@@ -128,4 +128,4 @@ def test_evaluation_leaves_out_what_it_cannot_score(model, caplog):
     metrics = model.evaluate(posts)
     assert (metrics.posts, metrics.accuracy) == (1, 1)
     assert "2 of 3 posts" in caplog.text
-    assert "no picture (3)" in caplog.text
+    assert "no text (1)." in caplog.text

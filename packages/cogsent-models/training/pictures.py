@@ -11,9 +11,9 @@ from typing import Any
 
 import drawn
 import pandas as pd
+from affect_cues import cache_folder
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models.arrays import digest
-from cogsent_models.streams.cache import cache_folder
 from PIL import Image
 
 PARTS = ("train", "valid", "test")

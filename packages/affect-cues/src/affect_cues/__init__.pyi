@@ -1,4 +1,6 @@
 from .cli import PlainErrorGroup as PlainErrorGroup
+from .cli_options import download_options as download_options
+from .cli_options import image_option as image_option
 from .cli_options import run_options as run_options
 from .cli_options import source_options as source_options
 from .cli_options import table_options as table_options
@@ -7,6 +9,7 @@ from .errors import InputError as InputError
 from .image.colour import chr_cues as chr_cues
 from .image.cues import IMAGE_GROUPS as IMAGE_GROUPS
 from .image.cues import image_cues as image_cues
+from .image.cues import picture_notes as picture_notes
 from .image.face import Face as Face
 from .image.face import face_cues as face_cues
 from .image.face import find_faces as find_faces
@@ -17,16 +20,24 @@ from .image.words import picture_words as picture_words
 from .posts import post_cues as post_cues
 from .runs.job import Job as Job
 from .runs.run import run_job as run_job
+from .runtime import cache_folder as cache_folder
 from .runtime import thread_count as thread_count
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
+from .tables.compression import open_unpacked as open_unpacked
+from .tables.compression import unpacked_name as unpacked_name
+from .tables.formats import TABLE_EXTENSIONS as TABLE_EXTENSIONS
+from .tables.inputs import download_pictures as download_pictures
 from .tables.inputs import single_post as single_post
 from .tables.options import ReadOptions as ReadOptions
-from .tables.reader import Posts as Posts
+from .tables.picture_cells import Unread as Unread
+from .tables.picture_cells import picture_name as picture_name
+from .tables.picture_cells import pictures_in as pictures_in
+from .tables.posts import Posts as Posts
 from .tables.reader import count_posts as count_posts
 from .tables.reader import read_posts as read_posts
-from .tables.targets import atomic_path as atomic_path
 from .tables.writer import TableWriter as TableWriter
+from .targets import atomic_path as atomic_path
 from .text.aff import aff_cues as aff_cues
 from .text.clean import clean_text as clean_text
 from .text.cues import FEW_KNOWN_WORDS as FEW_KNOWN_WORDS
@@ -44,3 +55,5 @@ from .text.read import text_of as text_of
 from .text.sty import sty_cues as sty_cues
 from .transformer import CueTransformer as CueTransformer
 from .versioning import cue_set as cue_set
+from .versioning import same_meaning as same_meaning
+from .web.downloads import downloads_folder as downloads_folder

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from .cli_options import run_options, source_options, table_options
+from .cli_options import image_option, run_options, source_options, table_options
 from .errors import InputError
 from .sources import Sources
 
@@ -36,16 +36,12 @@ def main() -> None:
 @main.command()
 @click.argument("posts", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--text", help="The text of a single post.")
-@click.option(
-    "--image",
-    type=click.Path(exists=True, dir_okay=False),
-    help="The picture of a single post.",
-)
+@image_option
 @click.option(
     "-o",
     "--out",
     metavar="FILE",
-    help="A .csv, .tsv, .jsonl, .parquet or .xlsx file.  [default: CSV on standard output]",
+    help="A .csv, .tsv, .json, .jsonl, .parquet or .xlsx file.  [default: CSV on standard output]",
 )
 @click.option(
     "--groups",
@@ -60,7 +56,7 @@ def main() -> None:
 def extract(
     posts: Path | None,
     text: str | None,
-    image: str | None,
+    images: list[str],
     out: str | None,
     groups: tuple[str, ...],
     aff: str,
@@ -71,7 +67,7 @@ def extract(
 ) -> None:
     """Write the cues of POSTS, a row for each post.
 
-    POSTS is a folder of pictures, or a CSV, TSV, JSON Lines, Parquet or Excel table with a text
+    POSTS is a folder of pictures, or a CSV, TSV, JSON, Parquet or Excel table with a text
     column, an image column or both. A folder of Parquet files is one table. If a run with -o is
     stopped, the same command goes on from there.
 
@@ -80,7 +76,7 @@ def extract(
     affect-cues extract photos/ --groups chr,str -o cues.parquet
     affect-cues extract --text "so good" --image cake.jpg
     """
-    if (posts is None) == (text is None and image is None):
+    if (posts is None) == (text is None and not images):
         raise click.UsageError("Give either POSTS, or one post with --text, --image or both.")
 
     from .extract import cue_job
@@ -96,7 +92,7 @@ def extract(
     if posts is not None:
         statuses = run_job(partial(cue_job, chosen, sources), posts, out, **options)
     else:
-        post = single_post(text, image)
+        post = single_post(text, images, **options)
         with TableWriter(out) as writer:
             cues = post_cues(*post.sides, groups=chosen, sources=sources)
             writer.write(post.table, cues)

@@ -17,15 +17,19 @@ def table_options(command: Command) -> Command:
     options = [
         click.option(
             "--text-column",
-            default=ReadOptions.text_column,
+            default=[ReadOptions.text_column],
+            multiple=True,
             metavar="NAME",
-            help='The column of texts, or "" for none.  [default: text]',
+            help='The column of texts, a dotted path such as post.text, or "" for none. Repeat it '
+            "to join several.  [default: text]",
         ),
         click.option(
             "--image-column",
-            default=ReadOptions.image_column,
+            default=[ReadOptions.image_column],
+            multiple=True,
             metavar="NAME",
-            help='The column of picture paths, or "" for none.  [default: image]',
+            help='The column of pictures, a dotted path, or "" for none. It may be repeated.  '
+            "[default: image]",
         ),
         click.option(
             "--picture-folder",
@@ -49,8 +53,45 @@ def table_options(command: Command) -> Command:
             help="Whether double quotes enclose cells.  [default: they do]",
         ),
         click.option("--sheet", metavar="NAME", help="The worksheet of an Excel file."),
+        click.option(
+            "--header/--no-header",
+            default=ReadOptions.header,
+            help="Without a header, the columns are called 1, 2 and so on.  [default: header]",
+        ),
+        click.option(
+            "--posts-key",
+            metavar="PATH",
+            help="Where a JSON file has its posts.  [default: the list that has the columns]",
+        ),
+    ]
+    return _with_options(download_options(command), options)
+
+
+def download_options(command: Command) -> Command:
+    """Add the options of `ReadOptions` that fetch pictures."""
+    options = [
+        click.option("--download", is_flag=True, help="Fetch pictures that are web addresses."),
+        click.option(
+            "--allow-host",
+            "allow_hosts",
+            multiple=True,
+            metavar="NAME",
+            help="Fetch from this host even if its address is not public. It may be repeated.",
+        ),
     ]
     return _with_options(command, options)
+
+
+def image_option(command: Command) -> Command:
+    """Add `--image`, which gives a list called `images`, for `single_post`."""
+
+    def check(context: click.Context, option: click.Parameter, names: tuple[str, ...]) -> Any:
+        file = click.Path(exists=True, dir_okay=False)
+        return [name if "://" in name else file.convert(name, option, context) for name in names]
+
+    about = "A picture of a single post: a file or a web address. It may be repeated."
+    option = click.option("--image", "images", multiple=True, callback=check, help=about)
+    return option(command)
 
 
 def run_options(command: Command) -> Command:

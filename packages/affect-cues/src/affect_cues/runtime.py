@@ -1,10 +1,11 @@
-"""How work is spread over cores: one thread per post, and one per call of a shipped model."""
+"""What the machine gives: cores, with one thread for each post, and a folder for the cache."""
 
 import os
 from pathlib import Path
 from typing import Any
 
 from joblib import cpu_count
+from platformdirs import user_cache_path
 
 from .errors import InputError
 
@@ -13,6 +14,11 @@ def thread_count() -> int:
     """All cores, unless OMP_NUM_THREADS sets a number, as joblib does in its workers."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return int(limit) if limit.isdecimal() and int(limit) else cpu_count()
+
+
+def cache_folder() -> Path:
+    """The folder that COGSENT_CACHE names, or else the platform's usual one."""
+    return Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
 
 
 def open_model(path: Path) -> Any:

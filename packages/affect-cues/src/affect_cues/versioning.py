@@ -1,14 +1,15 @@
 """The name under which cue values are cached, and by which a model knows its own cues."""
 
 import hashlib
+import re
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from .errors import InputError
 from .sources import Sources
 
-NAME = "affect65"
-VERSION = 1  # raise it with any change that moves a value; tests/test_pinned_values.py checks
+NAME = "affect65"  # change it only if a cue comes to mean something else
+VERSION = 2  # raise it with any change that moves a value; tests/test_pinned_values.py checks
 
 
 def cue_set(sources: Sources = Sources()) -> str:
@@ -17,7 +18,7 @@ def cue_set(sources: Sources = Sources()) -> str:
     Files count by their content, so a copy on another machine gives the same name.
 
     >>> cue_set()
-    'affect65-v1'
+    'affect65-v2'
     """
     parts = [f"{NAME}-v{VERSION}"]
     if sources.aff != Sources.aff:
@@ -29,6 +30,15 @@ def cue_set(sources: Sources = Sources()) -> str:
     if sources.face != Sources.face:
         parts.append(f"deepface.{_deepface_version()}")
     return "+".join(parts)
+
+
+def same_meaning(one: str, other: str) -> bool:
+    """Whether two names from `cue_set` differ at most in their version, which keeps the meaning.
+
+    >>> same_meaning("affect65-v1", "affect65-v2"), same_meaning("affect65-v1", "affect70-v1")
+    (True, False)
+    """
+    return len({re.sub(r"-v\d+", "", name, count=1) for name in (one, other)}) == 1
 
 
 def _digest(files: list[Path]) -> str:

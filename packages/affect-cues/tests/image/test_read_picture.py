@@ -142,7 +142,7 @@ def test_each_fault_has_its_status(tmp_path, astronaut, encode):
         (tmp_path / "gone.jpg", "picture not found"),
         (tmp_path, "picture not found"),
         ("x" * 5000, "picture not found"),
-        ("https://example.invalid/a.jpg", "web address not fetched: download the picture"),
+        ("https://example.invalid/a.jpg", "web address not fetched: use --download"),
         (7, "int is not a path"),
     ]:
         picture = read_picture(source)

@@ -96,9 +96,18 @@ def test_rows_are_numbered_as_in_a_spreadsheet_across_chunks(save):
 def test_one_modality_is_enough(save, caplog):
     texts = read(save("text\nhi\n"))
     assert (texts.images, texts.has_text, texts.has_image) == ([None], True, False)
-    pictures = read(save("tweet,image\nhi,img/a.png\n"))
+    pictures = read(save("id,image\n1,img/a.png\n"))
     assert (pictures.texts, pictures.has_text, pictures.has_image) == ([""], False, True)
-    assert "--text-column" in caplog.text
+    assert not caplog.text
+
+
+def test_a_side_under_another_name_is_not_passed_over(save, caplog):
+    path = save("Tweet,image\nhi,img/a.png\n")
+    with pytest.raises(InputError, match="Try --text-column Tweet"):
+        read(path)
+    assert not read(path, text_column="").has_text
+    read(save("text,file name\nhi,img/a.png\n"))
+    assert '--image-column "file name"' in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -109,6 +118,7 @@ def test_one_modality_is_enough(save, caplog):
         ("id;body\n1;a, b, c\n", {}, "Its columns are 'id', 'body'"),
         ("id,body,kind\n1,hi,text\n2,ho,image\n", {}, "Its columns are 'id', 'body', 'kind'"),
         (",body,kind\n1,hi,text\n2,ho,image\n", {}, "Its columns are '', 'body', 'kind'"),
+        ("id,body,a,b\n1,hi,text,image\n2,ho,text,\n", {}, "Its columns are 'id', 'body'"),
         ("text,text\na,b\n", {}, "2 columns named 'text'"),
         ("", {}, "no posts"),
         ("text,image\n", {}, "no posts"),

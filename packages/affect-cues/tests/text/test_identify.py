@@ -36,7 +36,7 @@ TEXTS = {
     "und": ["asante sana rafiki", "ᏣᎳᎩ ᎦᏬᏂᎯᏍᏗ"],
     "zxx": ["", "😂😂", "10/10", "?!", ":D", "ಠ_ಠ", r"¯\_(ツ)_/¯", "ℹ"],
     None: [
-        *("asdfgh jkl qwrt", "sdfsdf sdfsdf", "\ufffd" * 5, "Ð¿Ñ€Ð¸Ð²ÐµÑ‚", "å¤ªå¥½äº†", "ðŸ˜‚"),
+        *("asdfgh jkl qwrt", "sdfsdf sdfsdf", "\ufffd" * 5, "Ïðèâåò âñåì"),
         *(DIGEST.hex(), base64.b64encode(DIGEST).decode(), "550e8400-e29b-41d4-a716-446655440000"),
     ],
 }

@@ -1,6 +1,7 @@
 """Training, validation and test posts: drawn with a seed, or as a file says."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Collection, Iterator
 from os import PathLike
@@ -9,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, label_key, read_posts, read_text
+from affect_cues import InputError, Unread, label_key, pictures_in, read_posts, read_text
 from cogsent_models import LabelledPosts, duplicate_groups, hold_out
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -49,12 +50,15 @@ def content_keys(posts: LabelledPosts) -> tuple[list[str], list[str]]:
     return texts, list(map(_picture_key, posts.images))
 
 
-def _picture_key(image: Any) -> str:
+def _picture_key(cell: Any) -> str:
+    contents = filter(None, map(_content, pictures_in(cell)))
+    return " ".join(sorted(hashlib.sha256(content).hexdigest() for content in contents))
+
+
+def _content(image: Any) -> bytes:
     if isinstance(image, str | PathLike):
-        content = Path(image).read_bytes() if Path(image).is_file() else b""
-    else:
-        content = b"" if image is None else np.asarray(image).tobytes()
-    return hashlib.sha256(content).hexdigest() if content else ""
+        return Path(image).read_bytes() if os.path.isfile(image) else b""  # noqa: PTH113
+    return b"" if isinstance(image, Unread) else np.asarray(image).tobytes()
 
 
 def groups_of(posts: LabelledPosts) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from affect_cues import InputError, Posts, label_key, read_posts
 
+from cogsent_models.labels import LabelMap, map_to_fill_in, mapped, plain_spellings
 from cogsent_models.streams.stream import POST, all_streams, other_columns
 
 Cells = dict[str, list[Any]]
@@ -43,6 +44,10 @@ def _is_column(column: object) -> bool:
     return isinstance(column, Iterable) and not isinstance(
         column, str | bytes | Mapping | Set | pd.DataFrame
     )
+
+
+def _is_blank(cell: Any) -> bool:
+    return pd.isna(cell) is True or (isinstance(cell, str) and not cell.strip())
 
 
 def cells_of(arguments: Mapping[str, list[Any]]) -> Cells:
@@ -109,27 +114,41 @@ class LabelledPosts:
         label_column: str = "label",
         text_label_column: str | None = None,
         image_label_column: str | None = None,
+        label_map: LabelMap = None,
         **options: Any,
     ) -> "LabelledPosts":
-        """Read a table. The other options are those of `affect_cues.read_posts`."""
+        """Read a table. `label_map` gives classes for its labels, such as {0: "negative"}.
+
+        The other options are those of `affect_cues.read_posts`.
+        """
         parts = read_posts(
             path, label_column=label_column, other_columns=other_columns(), **options
         )
-        return cls.of(Posts.join(parts), text=text_label_column, image=image_label_column)
+        return cls.of(
+            Posts.join(parts), label_map, text=text_label_column, image=image_label_column
+        )
 
     @classmethod
-    def of(cls, posts: Posts, **label_columns: str | None) -> "LabelledPosts":
+    def of(
+        cls, posts: Posts, label_map: LabelMap = None, **label_columns: str | None
+    ) -> "LabelledPosts":
         """From a table that was read with its labels, and the label column of any stream."""
         columns = {f"{name}s": cells for name, cells in posts.inputs.items()}
         for name, column in label_columns.items():
             if column:
-                columns[f"{name}_labels"] = posts.column(column, f"--{name}-label-column")
-        return cls(labels=posts.labels or [], rows=posts.rows, **columns)
+                labels = map(label_key, posts.column(column, f"--{name}-label-column"))
+                columns[f"{name}_labels"] = mapped(list(labels), label_map)
+        return cls(labels=mapped(posts.labels or [], label_map), rows=posts.rows, **columns)
 
     @property
     def cells(self) -> Cells:
         lists = vars(self).items()
         return cells_of({n: own for n, own in lists if n != "rows" and not n.endswith("labels")})
+
+    def filled_cells(self) -> Cells:
+        """Without a column in which no post has anything, if another is left."""
+        filled = {name: own for name, own in self.cells.items() if not all(map(_is_blank, own))}
+        return filled or self.cells
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -164,10 +183,13 @@ class LabelledPosts:
         kind = "label" if stream == POST else f"{stream} label"
         number = {"": -1} | {name: n for n, name in enumerate(classes)}
         labels = self._list(f"{kind.replace(' ', '_')}s")
+        spellings = plain_spellings(set(labels)).items()
+        number = {own: number[name] for own, name in spellings if name in number} | number
         for row, label in zip(self.rows, labels, strict=True):
             if label not in number:
                 raise InputError(
                     f"Row {row} has the {kind} {label[:60]!r}, which is not one of the classes "
-                    f"({', '.join(classes)}). Change or blank it in the {name}."
+                    f"({', '.join(classes)}). Change or blank it in the {name}, or give each such "
+                    f"label a class: {map_to_fill_in(set(labels) - number.keys())}"
                 )
         return np.array([number[label] for label in labels], int)

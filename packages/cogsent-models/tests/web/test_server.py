@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import io
 import json
 import os
@@ -203,7 +204,8 @@ def test_no_path_or_address_in_a_request_is_touched(serve, tmp_path, monkeypatch
 )
 def test_a_name_finds_its_own_upload_and_never_anothers(names, sent, expected):
     files = [UploadFile(io.BytesIO(), filename=name) for name in sent]
-    assert uploads.match(names, files) == [files[n] if type(n) is int else n for n in expected]
+    found = [own[0] if own else None for own in uploads.match(names, files)]
+    assert found == [files[n] if type(n) is int else n for n in expected]
 
 
 @pytest.mark.parametrize(
@@ -330,3 +332,36 @@ def test_the_command_keeps_nothing_of_a_post_unless_asked(saved, tmp_path, monke
 def test_a_picture_under_the_wrong_name_is_not_ignored(serve):
     response = serve().post("/api/predict", data=TEXT, files={"images": png()})
     assert response.status_code == 422 and "no field 'images'" in response.json()["detail"]
+
+
+def test_several_pictures_by_each_route(serve, model, unseen):
+    client, (sad, plain) = serve(), unseen.images[:2]
+    expected = pytest.approx(model.predict(images=[sad])["p_negative"][0], abs=1e-5)
+    files = pictures([plain, sad])
+    one = client.post("/api/predict", files=[("image", file) for _, file in files]).json()
+    posts = json.dumps([{"image": ["x/1.png", "x/0.png"]}, {"image": "x/1.png;x/0.png"}])
+    many = client.post("/api/batch", data={"posts": posts}, files=files).json()
+    assert [answer["p_negative"] for answer in (one, *many)] == [expected] * 3
+
+
+def test_a_compressed_export_whose_addresses_are_never_fetched(serve):
+    client = serve(megabytes=1)
+    feed = [{"post": {"title": "a sad", "body": "day", "image": "http://a.invalid/a.png"}}]
+    files = {"table": ("feed.json.gz", gzip.compress(json.dumps({"feed": feed}).encode()))}
+    assert "Try text_column post." in refusal(client.post("/api/table", files=files))[1]
+    data = {"text_column": ["post.title", "post.body"], "format": "json"}
+    [row] = client.post("/api/table", data=data, files=files).json()
+    assert (row["post"], row["status"]) == (feed[0]["post"], "ok")
+    data |= {"image_column": "post.image", "download": "true"}
+    assert (
+        "opens no path or address" in refusal(client.post("/api/table", data=data, files=files))[1]
+    )
+    bomb = {"table": ("a.csv.gz", gzip.compress(b"text\n" * 10**6))}
+    assert client.post("/api/table", files=bomb).status_code == 413
+
+
+def test_pictures_inside_an_uploaded_table(serve):
+    table = pd.DataFrame({"image": [{"bytes": png(), "path": None}, {"bytes": None, "path": "a"}]})
+    files = [("table", ("a.parquet", table.to_parquet())), ("images", ("a", png()))]
+    rows = serve().post("/api/table", data={"format": "json"}, files=files).json()
+    assert [row["status"] for row in rows] == ["ok", "ok"]

@@ -1,9 +1,11 @@
 """Many pictures in, one table of cues out."""
 
+import math
 import os
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,9 @@ import pandas as pd
 from ..errors import InputError
 from ..runtime import thread_count
 from ..sources import Sources
+from ..tables.picture_cells import pictures_in
 from . import colour, face, structure
+from .pixels import Pixels
 from .read import PictureSource, read_picture
 from .square import Square
 
@@ -23,16 +27,17 @@ Row = tuple[np.ndarray, str]
 
 
 def image_cues(
-    images: Iterable[PictureSource] | PictureSource,
+    images: Iterable[Any] | PictureSource,
     *,
     groups: Iterable[str] | None = None,
     sources: Sources = Sources(),
 ) -> pd.DataFrame:
-    """The cues of each picture, as a table with one row per picture.
+    """The cues of each picture, as a table with one row per item.
 
     Args:
         images: A list, Series or generator of anything that `read_picture` reads. A Series keeps
-            its index. A missing or unreadable picture gets zero cues.
+            its index. A missing or unreadable picture gets zero cues. An item may hold a post's
+            several pictures, whose cues are averaged and whose faces are taken together.
         groups: Any of ``"face"``, ``"chr"`` and ``"str"``; all by default. Only these are computed.
         sources: The expression model to use.
 
@@ -53,19 +58,19 @@ def image_cues(
     finder = face.load_finder(sources.face) if "face" in chosen else None
     columns += ["n_faces"] if finder else []
 
-    def row(source: PictureSource) -> Row:
-        picture = read_picture(source)
-        if picture.pixels is None:
-            return np.zeros(len(columns)), picture.status
-        cues: dict[str, float] = {}
-        if finder:
-            faces = face.faces_of_pixels(picture.pixels, finder)
-            cues |= face.mean_emotions(faces) | {"n_faces": len(faces)}
-        if chosen & {"chr", "str"}:
-            square = Square.of(picture.pixels)
-            cues |= colour.chr_of_square(square) if "chr" in chosen else {}
-            cues |= structure.str_of_square(square) if "str" in chosen else {}
-        return np.array([cues[name] for name in columns]), picture.status
+    def row(pictures: list[PictureSource]) -> Row:
+        found, statuses, faces = [], [], list[face.Face]()
+        for picture in map(read_picture, pictures):
+            statuses.append(picture.status)
+            if picture.pixels is not None:
+                found.append(_cues_of_pixels(picture.pixels, chosen))
+                faces += face.faces_of_pixels(picture.pixels, finder) if finder else []
+        status = "; ".join(picture_notes(statuses)) or "ok"
+        if not found:
+            return np.zeros(len(columns)), status
+        cues = {name: math.fsum(own[name] for own in found) / len(found) for name in found[0]}
+        cues |= face.mean_emotions(faces) | {"n_faces": len(faces)}
+        return np.array([cues[name] for name in columns]), status
 
     rows = list(_in_threads(row, _each(images)))
     values = np.reshape([cues for cues, _ in rows], (len(rows), len(columns)))
@@ -74,19 +79,43 @@ def image_cues(
     return table.astype({"n_faces": int}) if finder else table
 
 
-def _each(images: Iterable[PictureSource] | PictureSource) -> Iterator[PictureSource]:
+def picture_notes(statuses: Sequence[str]) -> list[str]:
+    """What was wrong with a post's pictures, from the status of each.
+
+    >>> picture_notes(["ok", "picture not found"])
+    ['picture not found (1 of 2)']
+    """
+    counts = Counter(status for status in statuses if status != "ok")
+    return [
+        status if count == len(statuses) else f"{status} ({count} of {len(statuses)})"
+        for status, count in sorted(counts.items())
+    ]
+
+
+def _cues_of_pixels(pixels: Pixels, groups: set[str]) -> dict[str, float]:
+    if not groups & {"chr", "str"}:
+        return {}
+    square = Square.of(pixels)
+    cues = colour.chr_of_square(square) if "chr" in groups else {}
+    return cues | (structure.str_of_square(square) if "str" in groups else {})
+
+
+def _each(images: Iterable[Any] | PictureSource) -> Iterator[list[PictureSource]]:
     if isinstance(images, pd.DataFrame):
         raise InputError("image_cues takes one column of pictures, such as table['image'].")
     one_array = isinstance(images, np.ndarray) and images.ndim in {2, 3}
     if one_array or isinstance(images, str | bytes) or not isinstance(images, Iterable):
-        images = [images]  # type: ignore[list-item]
-    for source in images:
+        images = [images]
+    for cell in images:
         # An image or array is read at once, as a generator may close or overwrite it next.
-        yield source if isinstance(source, str | bytes | os.PathLike) else read_picture(source)
+        yield [
+            own if isinstance(own, str | bytes | os.PathLike) else read_picture(own)
+            for own in pictures_in(cell) or [None]
+        ]
 
 
 def _in_threads(
-    row: Callable[[PictureSource], Row], pictures: Iterable[PictureSource]
+    row: Callable[[list[PictureSource]], Row], pictures: Iterable[list[PictureSource]]
 ) -> Iterator[Row]:
     """Like Executor.map, but takes only a few pictures ahead, so that memory stays level."""
     threads = thread_count()

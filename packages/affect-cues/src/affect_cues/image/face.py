@@ -1,5 +1,6 @@
 """The `face` group: the expressions of the faces in a picture."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -86,8 +87,8 @@ def faces_of_pixels(pixels: Pixels, finder: Finder) -> list[Face]:
 
 
 def mean_emotions(faces: list[Face]) -> dict[str, float]:
-    area = sum(face.area for face in faces)
+    area = math.fsum(face.area for face in faces)
     return {
-        cue.name: float(sum(face.emotions[emotion] * face.area / area for face in faces))
+        cue.name: math.fsum(face.emotions[emotion] * face.area / area for face in faces)
         for cue, emotion in zip(CUES, EMOTIONS, strict=True)
     }

@@ -14,6 +14,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from ..errors import InputError
+from ..tables.picture_cells import Unread
 from ..tables.picture_paths import WEB_ADDRESS, is_file
 from .pixels import Pixels, as_image, eight_bit, to_srgb
 
@@ -48,7 +49,7 @@ class Picture:
     status: str = "ok"
 
 
-PictureSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Picture | None
+PictureSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Picture | Unread | None
 
 
 def read_picture(source: PictureSource, *, side: int = WORKING_SIDE) -> Picture:
@@ -63,6 +64,8 @@ def read_picture(source: PictureSource, *, side: int = WORKING_SIDE) -> Picture:
     """
     if isinstance(source, Picture):
         return source
+    if isinstance(source, Unread):
+        return Picture(None, source.status)
     try:
         return _read(source, side)
     except UnidentifiedImageError:
@@ -101,7 +104,7 @@ def _read(source: object, side: int) -> Picture:
     if not isinstance(source, str | os.PathLike):
         return Picture(None, f"{type(source).__name__} is not a path, bytes, image or array")
     if WEB_ADDRESS.match(str(source)):
-        return Picture(None, "web address not fetched: download the picture and give its path")
+        return Picture(None, "web address not fetched: use --download")
     if not is_file(source):
         return Picture(None, "picture not found")
     with Path(source).open("rb") as file:

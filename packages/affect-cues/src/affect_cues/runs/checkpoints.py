@@ -18,8 +18,9 @@ import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from ..errors import InputError
-from ..tables.reader import Posts
-from ..tables.targets import DRAFT_PREFIX, atomic_path
+from ..tables.picture_cells import Unread
+from ..tables.posts import Posts
+from ..targets import DRAFT_PREFIX, atomic_path
 
 CHUNK_SIZE = 128  # seconds of work on a laptop, and the same everywhere, so that any run resumes
 SUFFIX = ".chunk"
@@ -31,9 +32,14 @@ class Checkpoints:
     fingerprint: str
 
     def path(self, posts: Posts) -> Path:
-        stamps = [image and _stamp(image) for image in posts.images]
-        digest = hashlib.sha256(json.dumps([self.fingerprint, posts.inputs, stamps]).encode())
-        return self.folder / (digest.hexdigest()[:32] + SUFFIX)
+        each = (own for cell in posts.images for own in (cell if type(cell) is tuple else [cell]))
+        stamps = [_stamp(picture) for picture in each if isinstance(picture, str)]
+        about = json.dumps([self.fingerprint, posts.inputs, stamps], default=_described)
+        return self.folder / (hashlib.sha256(about.encode()).hexdigest()[:32] + SUFFIX)
+
+
+def _described(picture: bytes | Unread) -> str:
+    return hashlib.sha256(picture).hexdigest() if isinstance(picture, bytes) else repr(picture)
 
 
 def _stamp(image: str) -> tuple[int, int, int] | None:

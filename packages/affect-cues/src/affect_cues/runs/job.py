@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from ..tables.reader import Posts
+from ..tables.posts import Posts
 
 
 @dataclass(frozen=True)

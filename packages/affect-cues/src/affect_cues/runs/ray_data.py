@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import re
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -23,7 +24,8 @@ from tqdm import tqdm
 
 from ..errors import InputError
 from ..tables.inputs import Input, Piece
-from ..tables.reader import Posts
+from ..tables.picture_cells import Unread
+from ..tables.posts import Posts
 from . import checkpoints, cluster
 from .checkpoints import CHUNK_SIZE, Checkpoints
 from .job import Job
@@ -100,7 +102,24 @@ def _read(batch: Batch, pieces: Sequence[Piece]) -> Iterator[Batch]:
 
 def _pack(posts: Posts) -> str:
     """All but the input's other columns, which a worker does not need."""
-    return json.dumps({name: value for name, value in vars(posts).items() if name != "table"})
+    rest = {name: value for name, value in vars(posts).items() if name != "table"}
+    return json.dumps(rest, default=_packed_picture)
+
+
+def _packed_picture(picture: bytes | Unread) -> dict[str, str]:
+    return {"bytes": b64encode(picture).decode()} if isinstance(picture, bytes) else vars(picture)
+
+
+def _unpack(packed: str) -> Posts:
+    def picture(own: Any) -> Any:
+        if isinstance(own, dict):
+            return b64decode(own["bytes"]) if "bytes" in own else Unread(**own)
+        return tuple(map(picture, own)) if isinstance(own, list) else own
+
+    posts = Posts(table=pd.DataFrame(), **json.loads(packed))
+    if posts.has_image:
+        posts.inputs["image"] = list(map(picture, posts.images))
+    return posts
 
 
 class _Worker:
@@ -131,7 +150,7 @@ class _Worker:
 
     def __call__(self, batch: Batch) -> Iterator[Batch]:
         for packed in batch["posts"]:
-            posts = Posts(table=pd.DataFrame(), **json.loads(packed))
+            posts = _unpack(packed)
             path, encoded = self.saved.path(posts), b""
             if not path.exists():
                 encoded = checkpoints.encode(self.job.compute(posts, tqdm(disable=True)))

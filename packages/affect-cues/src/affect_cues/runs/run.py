@@ -16,7 +16,7 @@ from tqdm import tqdm
 from ..errors import InputError
 from ..tables.formats import format_of
 from ..tables.inputs import Input, open_input
-from ..tables.reader import Posts
+from ..tables.posts import Posts
 from ..tables.writer import TableWriter
 from . import checkpoints, cluster
 from .checkpoints import CHUNK_SIZE, Checkpoints
@@ -54,7 +54,7 @@ def run_job(
     if out is None or str(out) == "-":
         if ray:
             raise InputError("--ray needs a results file. Name one with -o.")
-        given = open_input(source, None, **options)
+        given = open_input(source, None, progress=not quiet, **options)
         return _write(given, TableWriter(None), start().compute, quiet)
 
     target = Path(out)
@@ -63,7 +63,7 @@ def run_job(
     if ray:
         cluster.check(ray)
     with checkpoints.hold(folder), _explaining_a_stop(target, folder):
-        given = open_input(source, target, **options)
+        given = open_input(source, target, progress=not quiet, **options)
         format_of(target).check_room(given.total)
         job = start()
         saved = Checkpoints(folder, job.fingerprint)

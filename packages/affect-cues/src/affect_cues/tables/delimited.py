@@ -1,8 +1,10 @@
 """CSV and TSV files."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -10,7 +12,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .cells import cell_text, guard_formula, unguard_formula
-from .grid import Header, find_header, in_frames, records_below
+from .grid import HEADER_SEARCH_ROWS, Header, header_of, in_frames, records_below
 from .options import ReadOptions
 from .streams import Sink, open_text, rows_of
 
@@ -21,7 +23,8 @@ MAX_CELL_LENGTH = 2**31 - 1  # the csv module's default is 131,072, less than a 
 
 def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
     csv.field_size_limit(MAX_CELL_LENGTH)
-    headers = {sep: _header(path, options, sep) for sep in _separators(options)}
+    separators = _separators(options) if options.header else _steady_separator(path, options)
+    headers = {sep: _header(path, options, sep) for sep in separators}
     separator = max(headers, key=lambda sep: (headers[sep].matches, _rank(headers[sep])))
     header = headers[separator]
     if len(header.names) == 1:
@@ -44,13 +47,25 @@ def _separators(options: ReadOptions) -> tuple[str, ...]:
     return (separator,)
 
 
+def _steady_separator(path: Path, options: ReadOptions) -> tuple[str]:
+    """With no header to go by, the one that gives most of the first rows one number of cells."""
+
+    def steadiness(separator: str) -> float:
+        rows = filter(None, _rows(path, options, separator, spaced=False, strict=False))
+        widths = Counter(map(len, islice(rows, HEADER_SEARCH_ROWS)))
+        return max((n / widths.total() for width, n in widths.items() if width > 1), default=0)
+
+    best = max(reversed(_separators(options)), key=steadiness)  # a comma is the likeliest in a text
+    return (best if options.separator or steadiness(best) > 0.7 else NO_SEPARATOR,)
+
+
 def _rank(header: Header) -> tuple[int, int]:
     """Among equal matches, prefer a header of several columns, then an early one."""
     return min(len(header.names), 2), -header.row
 
 
 def _header(path: Path, options: ReadOptions, separator: str, spaced: bool = False) -> Header:
-    return find_header(_rows(path, options, separator, spaced, strict=False), options.wanted)
+    return header_of(_rows(path, options, separator, spaced, strict=False), options)
 
 
 def _rows(

@@ -18,7 +18,8 @@ from openpyxl.utils.escape import unescape
 
 from ..errors import InputError
 from .cells import cell_text, is_missing
-from .grid import find_header, in_frames, records_below
+from .compression import open_seekable
+from .grid import header_of, in_frames, records_below
 from .options import ReadOptions
 from .streams import Sink, rows_of
 
@@ -34,7 +35,7 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
     try:
         with _open(path, data_only=True) as values, _open(path, data_only=False) as formulas:
             headers = {
-                name: find_header(_rows(values[name], formulas[name]), options.wanted)
+                name: header_of(_rows(values[name], formulas[name]), options)
                 for name in _sheet_names(values, options.sheet)
             }
             name = max(headers, key=lambda name: headers[name].matches)
@@ -51,9 +52,13 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
         ) from error
 
 
-def _open(path: Path, data_only: bool) -> closing[Any]:
-    with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-        return closing(openpyxl.load_workbook(path, read_only=True, data_only=data_only))
+@contextmanager
+def _open(path: Path, data_only: bool) -> Iterator[Any]:
+    with open_seekable(path) as file:
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            workbook = openpyxl.load_workbook(file, read_only=True, data_only=data_only)
+        with closing(workbook):
+            yield workbook
 
 
 def _sheet_names(workbook: Any, chosen: str | None) -> list[str]:

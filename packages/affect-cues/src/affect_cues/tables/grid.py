@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .cells import cell_text, fold
+from .options import ReadOptions
 
 HEADER_SEARCH_ROWS = 50
 
@@ -22,11 +23,19 @@ class Header:
     matches: int  # how many of the wanted columns it has
 
 
-def find_header(rows: Iterable[Sequence[Any]], wanted: Collection[str]) -> Header:
+def header_of(rows: Iterable[Sequence[Any]], options: ReadOptions) -> Header:
+    """Without a header, columns are numbered, and any rows count as one match."""
+    if options.header:
+        return _find_header(rows, options.wanted)
+    width = max(map(len, islice(rows, HEADER_SEARCH_ROWS)), default=0)
+    return Header(0, [str(number + 1) for number in range(width)], min(width, 1))
+
+
+def _find_header(rows: Iterable[Sequence[Any]], wanted: Collection[str]) -> Header:
     """The first row that names a wanted column. If none does, the first of the widest rows.
 
-    One wanted name is weak evidence, since "text" and "image" are also common values. It counts
-    only if the rows above look like a title: lone cells, or rows narrower than this one.
+    "text" and "image" are also common values. So a row counts only if the rows above look like a
+    title, being lone cells or narrower than it, or if it has nothing but wanted names.
     """
     keys = {fold(name) for name in wanted}
     best, widest = Header(0, [], 0), 0
@@ -34,7 +43,7 @@ def find_header(rows: Iterable[Sequence[Any]], wanted: Collection[str]) -> Heade
         names = [cell_text(cell) for cell in cells]
         width = max((place for place, name in enumerate(names, 1) if name.strip()), default=0)
         matches = len(keys.intersection(map(fold, names)))
-        if matches == 1 and widest >= max(width, 2):
+        if widest >= max(width, 2) and matches < max(width, 2):
             matches = 0
         if matches and width > 1 and matches > best.matches:
             return Header(number, names, matches)
@@ -52,11 +61,11 @@ def records_below(header: Header, rows: Iterable[Sequence[Any]], advice: str) ->
         is_empty_post = width == 1 and list(cells) == [""]  # written as "", unlike an empty line
         if not is_empty_post and not any(text.strip() for text in texts):
             continue
-        if width > 1 and texts == header.names:
+        if header.row and width > 1 and texts == header.names:
             continue
         if any(text.strip() for text in texts[width:]):
             raise InputError(
-                f"row {number} has {len(cells)} cells, but the header has {width}. {advice}"
+                f"row {number} has {len(cells)} cells, but the table has {width} columns. {advice}"
             )
         yield number, [*cells[:width], *[None] * (width - len(cells))]
 

@@ -1,6 +1,6 @@
 """What a command is given: a table, a folder of shards or of pictures, or a single post."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,14 +8,13 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..errors import InputError
-from .options import ReadOptions
-from .reader import Posts, Table
+from .options import ReadOptions, listed
+from .picture_cells import PICTURE_EXTENSIONS, as_cell, pictures_in
+from .picture_paths import is_web_address
+from .picture_sources import PictureSources
+from .posts import Posts
+from .reader import Table
 from .shards import find_shards
-
-PICTURE_EXTENSIONS = (
-    *(".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".avif"),
-    *(".heic", ".heif", ".tif", ".tiff", ".bmp", ".ppm", ".jp2"),
-)
 
 Piece = Callable[[int], Iterable[Posts]]  # takes the chunk size
 
@@ -34,9 +33,9 @@ def open_input(path: Path, out: Path | None, **options: Any) -> Input:
     if path.is_dir() and not _holds_shards(path, out, options.get("picture_folder")):
         return _pictures(path)
     table = Table(path, ReadOptions(**options))
-    table.check()
-    shards = range(len(table.sources))
-    return Input(table.count(), [partial(table.posts, shard=shard) for shard in shards])
+    total = table.count()
+    table.prepare()
+    return Input(total, [partial(table.posts, shard=n) for n in range(len(table.sources))])
 
 
 def _is_picture(path: Path) -> bool:
@@ -86,12 +85,34 @@ def _pictures(folder: Path) -> Input:
     return Input(len(names), [read])
 
 
-def single_post(text: str | None, image: str | None) -> Posts:
-    given = {"text": text, "image": image}
-    cells = {name: [_storable(cell)] for name, cell in given.items() if cell is not None}
-    return Posts(
-        pd.DataFrame(cells), cells | ({} if image is None else {"image": [image]}), None, [1]
-    )
+def single_post(text: str | None, image: str | Sequence[str] | None, **options: Any) -> Posts:
+    """A post from the command line. Of the options, only those on downloading count."""
+    shown: dict[str, list[Any]] = {} if text is None else {"text": [_storable(text)]}
+    inputs = dict(shown)
+    if images := listed(image):
+        shown["image"] = [as_cell([_storable(name) for name in images])]
+        inputs["image"] = [as_cell(images)]
+        if options.get("download"):
+            inputs["image"] = download_pictures(inputs["image"], options.get("allow_hosts", ()))
+    return Posts(pd.DataFrame(shown), inputs, None, [1])
+
+
+def download_pictures(
+    images: Iterable[Any], allow_hosts: Sequence[str] = (), *, progress: bool = False
+) -> list[Any]:
+    """The same cells of pictures, with a downloaded file in place of each web address.
+
+    One that cannot be fetched becomes an `Unread`, which gives its post a note.
+
+    Args:
+        allow_hosts: Hosts to fetch from even if their address is not public.
+    """
+    sources = PictureSources(Path(), ReadOptions(allow_hosts=allow_hosts, progress=progress))
+    posts = [
+        [own.strip() if is_web_address(own) else own for own in pictures_in(c)] for c in images
+    ]
+    sources.download(picture for post in posts for picture in post)
+    return [as_cell([sources.downloaded(picture) for picture in post]) for post in posts]
 
 
 def _storable(text: str) -> str:

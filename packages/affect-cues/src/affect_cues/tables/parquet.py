@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from ..errors import InputError
 from .cells import cell_text, is_missing
+from .compression import open_seekable
 from .options import ReadOptions
 from .streams import Sink
 
@@ -33,7 +34,10 @@ def plain_errors(name: str) -> Iterator[None]:
 
 
 def batches(path: Path, size: int) -> Iterator[pa.RecordBatch]:
-    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+    with (
+        open_seekable(path) as content,
+        pq.ParquetFile(content, buffer_size=2**20, pre_buffer=False) as file,
+    ):
         yield from file.iter_batches(size, use_threads=False)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -13,6 +14,10 @@ WEB_ADDRESS = re.compile(r"\s*(?!file:)[a-z][a-z0-9+]+://", re.IGNORECASE)
 
 def is_file(path: str | os.PathLike[str]) -> bool:
     return os.path.isfile(path)  # noqa: PTH113  Path.is_file raises on a name that is too long
+
+
+def is_web_address(picture: object) -> bool:
+    return isinstance(picture, str) and bool(WEB_ADDRESS.match(picture))
 
 
 class PicturePaths:
@@ -27,8 +32,10 @@ class PicturePaths:
         name = cell.strip().strip('"')  # Windows' "Copy as path" adds the quotes
         if name.lower().startswith("file:///"):
             name = url2pathname(urlsplit(name).path)
-        if not name or WEB_ADDRESS.match(name):
-            return name or None
+        if not name:
+            return None
+        if WEB_ADDRESS.match(name):
+            return self._archived.get(name.rpartition("/")[2], name)
         plain = self.folder / os.path.expanduser(name)  # noqa: PTH111  Path's raises on "~x.jpg"
         if is_file(plain):
             return str(plain)
@@ -37,8 +44,15 @@ class PicturePaths:
             # That drive is not on this system: look for the path's end, longest first.
             readings = [written.parts[start:] for start in range(1, len(written.parts))]
         else:
-            readings = [Path(name.replace("\\", "/")).parts]
+            # Mastodon's archive starts its own paths with a slash.
+            readings = [Path(own.replace("\\", "/")).parts for own in (name, name.lstrip("/"))]
         return str(next(filter(None, map(self._find, readings)), plain))
+
+    @cached_property
+    def _archived(self) -> dict[str, str]:
+        """An X archive keeps each picture as the tweet's id and the end of its web address."""
+        files = (self.folder / "tweets_media").glob("*-*")
+        return {file.name.partition("-")[2]: str(file) for file in files}
 
     def _find(self, parts: tuple[str, ...]) -> Path | None:
         """Follow the parts as Windows and macOS do, blind to case and Unicode form."""

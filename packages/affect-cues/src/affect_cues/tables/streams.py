@@ -1,6 +1,7 @@
 """What the formats share: text going in, and rows going out."""
 
 import codecs
+import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from .compression import open_unpacked
 
 Source = Callable[[int], Iterator[pd.DataFrame]]  # reads a file in chunks of a size
 Sink = Callable[[pd.DataFrame], None]  # appends a chunk to an open file
@@ -20,8 +22,8 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
         if codecs.lookup(encoding).name == "utf-8":
             encoding = "utf-8-sig"  # the byte-order mark is no part of the first column's name
-        with path.open(encoding=encoding, newline="") as file:
-            yield file
+        with open_unpacked(path) as file, io.TextIOWrapper(file, encoding, newline="") as text:
+            yield text
     except LookupError as error:
         raise InputError(f"--encoding {encoding} is unknown. Try utf-8 or cp1252.") from error
     except UnicodeError as error:

@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import pandas as pd
 
+from ..targets import atomic_path, check_target
 from . import delimited
 from .cells import fold
 from .formats import Format, format_of
 from .streams import Sink
-from .targets import atomic_path, check_target
 
 
 class TableWriter:

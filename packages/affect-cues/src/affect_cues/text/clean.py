@@ -1,6 +1,5 @@
 """The one normaliser that every text cue and text encoder reads through."""
 
-import html
 import re
 import unicodedata
 from functools import lru_cache
@@ -8,6 +7,7 @@ from functools import lru_cache
 import regex
 
 from .english import split_joined
+from .typed import as_typed
 
 PAUSE = "\0"
 
@@ -23,7 +23,6 @@ _KEEP_FORM = re.compile("([™ℹⓂ㊗㊙🈂🈚🈯🈲-🈺🉐🉑])")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 # Only decoration piles up this many accents, and NFKC would sort them in quadratic time.
 _PILED_MARKS = regex.compile(r"\p{Grapheme_Extend}{20,}")
-_ENTITY = re.compile(r"&(?:amp;){0,2}(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 
 _LINK = re.compile(
     r"""
@@ -35,7 +34,10 @@ _LINK = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_MENTION = re.compile(r"(?:\b(?:RT|MT) ?|(?<!\S)\.|(?<![\w@]))@\w+(?:\.\w+)*(?:'s\b|:(?!\S))?")
+_MENTION = re.compile(
+    r"(?:\b(?:RT|MT) ?|(?<!\S)\.|(?<![\w@]))@\w+(?:\.\w+)*(?:@[\w-]+(?:\.[\w-]+)+)?"
+    r"(?:'s\b|:(?!\S))?"
+)
 _RETWEET = re.compile(r"\ART\b:?")
 _HASHTAG = regex.compile(r"#(?=\w*\p{L})([\p{L}\d_]\w*)")
 _TAG_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}\p{Ll}+|\d+(?:st|nd|rd|th)?|[^\W\d_\p{Lu}]+")
@@ -45,9 +47,9 @@ _LONGEST_TAG = 100
 def clean_text(text: str) -> str:
     """Give a post as plain words, with its case, punctuation and emoji kept.
 
-    Links, e-mail addresses, mentions and retweet marks go. HTML entities are decoded, hashtags are
-    split into words, quotes are straightened, styled letters become plain ones, and each run of
-    white space becomes one space.
+    Garbled characters are repaired. Markup, placeholders, links, e-mail addresses, mentions and
+    retweet marks go. Hashtags are split into words, quotes are straightened, styled letters become
+    plain ones, and each run of white space becomes one space.
 
     >>> clean_text("RT @sam: queue again &amp; again #WorstDayEver https://t.co/x1")
     'queue again & again Worst Day Ever'
@@ -57,7 +59,11 @@ def clean_text(text: str) -> str:
 
 def clean_with_pauses(text: str) -> str:
     """As `clean_text`, with `PAUSE` before the first word of each hashtag and each later line."""
-    text = _ENTITY.sub(lambda found: html.unescape(f"&{found[1]};"), text)
+    return clean_typed(as_typed(text))
+
+
+def clean_typed(text: str) -> str:
+    """`clean_with_pauses`, for what has been through `as_typed`."""
     text = _UNPRINTABLE.sub(" ", text).translate(_PLAIN)
     parts = _KEEP_FORM.split(_PILED_MARKS.sub("", text))
     parts[::2] = (unicodedata.normalize("NFKC", part) for part in parts[::2])

@@ -5,7 +5,9 @@ from numbers import Number
 
 import pandas as pd
 
-from .clean import PAUSE, clean_with_pauses
+from ..tables.cells import joined_pieces
+from .clean import PAUSE, clean_typed
+from .typed import as_typed
 
 MAX_CHARACTERS = 1_000_000
 
@@ -37,20 +39,22 @@ def read_text(cell: object) -> Text:
     if isinstance(cell, Text):
         return cell
     text, why_empty = text_of(cell)
-    marked = clean_with_pauses(text)
+    marked = clean_typed(text)
     return Text(marked, "ok" if marked else why_empty)
 
 
 def text_of(cell: object) -> tuple[str, str]:
-    """A cell's text, and the status to give if it is empty or cleaning leaves nothing of it.
+    """A cell's text as it was typed, and the status to give if cleaning leaves nothing of it.
 
     >>> text_of(404), text_of(None), text_of(["hi"])
     (('404', 'no text'), ('', 'no text'), ('', 'not a text but list'))
     """
     if pd.isna(cell) is True:
         return "", "no text"
+    if (joined := joined_pieces(cell)) is not None:
+        cell = joined
     if not isinstance(cell, str | Number):  # pandas reads the post "404" as a number
         return "", f"not a text but {type(cell).__name__}"
     if len(str(cell)) > MAX_CHARACTERS:
         return "", f"text over {MAX_CHARACTERS:,} characters"
-    return str(cell), "no text"
+    return as_typed(str(cell)), "no text"

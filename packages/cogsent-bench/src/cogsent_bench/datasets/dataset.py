@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from affect_cues import InputError
+from affect_cues import InputError, pictures_in
 from cogsent_models import LabelledPosts
 
 from cogsent_bench.splits import Split
@@ -69,7 +69,8 @@ class Dataset:
             )
 
     def _absent_pictures(self) -> list[str | PathLike[str]]:
-        files = [image for image in self.posts.images if isinstance(image, str | PathLike)]
+        each = (picture for cell in self.posts.images for picture in pictures_in(cell))
+        files = [own for own in each if isinstance(own, str | PathLike)]
         return [file for file in files if file and not Path(file).is_file()]
 
 

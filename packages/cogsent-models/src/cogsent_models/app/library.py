@@ -22,7 +22,10 @@ class Model(Predictor):
     """What `load` and `train` give."""
 
     def explain(self, text: str | None = None, image: Any = None, **others: Any) -> "Explanation":
-        """Why one post gets its answer. `image` is a path, bytes, a Pillow image or an array."""
+        """Why one post gets its answer.
+
+        `image` is a path, bytes, a Pillow image or an array, or a list of the post's pictures.
+        """
         from cogsent_models.app.views.explanation import Explanation
         from cogsent_models.explanation.explain import explain
 

@@ -6,7 +6,15 @@ from typing import Any
 
 import pandas as pd
 import torch
-from affect_cues import InputError, find_faces, fired_words, read_picture, text_of
+from affect_cues import (
+    InputError,
+    find_faces,
+    fired_words,
+    picture_name,
+    pictures_in,
+    read_picture,
+    text_of,
+)
 from cogsent_layers import HeadState
 
 from cogsent_models.explanation.findings import Findings, Fusion, Part
@@ -21,6 +29,7 @@ from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
 from cogsent_models.results.table import row_of
 from cogsent_models.streams.picture_words import IMAGE_TEXT, with_words
+from cogsent_models.streams.several_pictures import COUNTED
 from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.streams.text import both_ends
 
@@ -30,8 +39,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def explain(model: Predictor, given: dict[str, Any]) -> Findings:
     """For a post's cell in each column, or None."""
-    if any(isinstance(given[column], list | tuple | pd.Series) for column in ("text", "image")):
-        raise InputError("explain takes one post: one text and one picture, not lists of them.")
+    if isinstance(given["text"], list | tuple | pd.Series) and not text_of(given["text"])[0]:
+        raise InputError("explain takes one post, and so one text, not a list of them.")
     asked = [column for column, cell in given.items() if cell is not None] or given
     cells = cells_of({f"{name}s": [given[name]] for name in asked})
     [post] = model.read(cells)
@@ -50,7 +59,10 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
     typed = (
         text_of(with_words(given["text"], answer.get(IMAGE_TEXT)))[0] if "text" in present else ""
     )
-    typed, picture = _SURROGATE.sub(" ", both_ends(typed)), read_picture(given["image"])
+    pictures = pictures_in(given["image"]) or [None]
+    counted = int(post["image"].facts.get(COUNTED, 0)) if "image" in present else 0
+    typed, picture = _SURROGATE.sub(" ", both_ends(typed)), read_picture(pictures[counted])
+    several = len(pictures) > 1 and "image" in present
     pixels = picture.pixels if "image" in present else None
     faces = find_faces(picture, sources=sources) if "face" in read else []
     regions, regions_effect = [], None
@@ -78,6 +90,8 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         cues=unusual_cues(network, batch, read, fired) if network.head.standardised else [],
         fusion=_fusion(network, batch) if present == ["text", "image"] else None,
         picture=pixels,
+        pictures=list(map(picture_name, pictures)) if several else [],
+        counted=counted if several else None,
     )
 
 

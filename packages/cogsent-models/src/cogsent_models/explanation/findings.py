@@ -113,6 +113,10 @@ class Findings:
     """The upright RGB pixels that the model read."""
     extras: dict[str, Any] = field(default_factory=dict)
     """Any other columns of `Model.predict`, such as a model's reasoning trace."""
+    pictures: list[str] = field(default_factory=list)
+    """If the post has several, their file names, with "" for one that has none."""
+    counted: int | None = None
+    """The position among those of the one that counted, which `picture` then is."""
 
     def to_dict(self) -> dict[str, Any]:
         """All but the picture, in JSON's types."""

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from affect_cues import InputError, cue_set
+from affect_cues import InputError, cue_set, same_meaning
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 from pydantic import TypeAdapter, ValidationError
@@ -78,7 +78,7 @@ def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
     folder = _locate(source)
     saved = _read(folder, source)
     config = saved.config
-    if (current := cue_set(config.sources)) != config.cue_set:
+    if not same_meaning(current := cue_set(config.sources), config.cue_set):
         raise InputError(
             f"The model was trained on the cues {config.cue_set}, and those here are {current}. "
             f"Use the affect-cues version and the sources that it had, or train it again."

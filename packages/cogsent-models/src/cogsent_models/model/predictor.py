@@ -23,7 +23,7 @@ from cogsent_models.results.metrics import Metrics, measure
 from cogsent_models.results.table import probability_columns, results_table
 from cogsent_models.streams.featurizer import Featurizer, Post
 from cogsent_models.streams.picture_words import GATE
-from cogsent_models.streams.stream import POST, STREAMS
+from cogsent_models.streams.stream import POST, STREAMS, Reading
 
 
 class Predictor:
@@ -70,7 +70,8 @@ class Predictor:
 
         Args:
             texts: The texts, with None or "" where there is none. A Series keeps its index.
-            images: Paths, bytes, Pillow images or RGB arrays, with None where there is none.
+            images: Paths, bytes, Pillow images or RGB arrays, with None where there is none. A
+                post with several has a list of them.
             progress: Show a progress bar, or advance this one.
             others: The cells of any other stream.
 
@@ -105,7 +106,10 @@ class Predictor:
     def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
         """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
         check_posts(posts=posts)
-        truth, results = posts.class_numbers(self.classes), self.score(posts.cells, progress)
+        truth, results = (
+            posts.class_numbers(self.classes),
+            self.score(posts.filled_cells(), progress),
+        )
         posts.warn_of(note for status in results["status"] for note in notes_in(status))
         scored = (truth >= 0) & results["prediction"].notna().to_numpy()
         if not scored.any():
@@ -144,7 +148,16 @@ class Predictor:
 
     def read(self, cells: Cells) -> Iterator[Post]:
         """Each post's readings, by stream."""
-        return self.featurizer.posts(cells, self.config.network.shapes)
+        return self.featurizer.posts(cells, self.config.network.shapes, self._clearest)
+
+    @torch.no_grad()
+    def _clearest(self, pictures: list[Reading]) -> Reading:
+        """The picture that by itself speaks most for any one class, other than neutral."""
+        blank = {name: STREAMS[name].missing() for name in self.config.network.shapes}
+        shares = self.network(self.batch([blank | {"image": own} for own in pictures]))[POST]
+        return pictures[
+            int(shares[:, [name != "neutral" for name in self.classes]].amax(1).argmax())
+        ]
 
     def batch(self, posts: list[Post]) -> Batch:
         return Batch.of(posts).to(self.device)

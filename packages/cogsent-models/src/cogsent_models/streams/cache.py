@@ -1,6 +1,7 @@
 """Cues and frozen features on disk, keyed by content and by all that changes their values."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,8 +10,7 @@ from typing import Any
 
 import diskcache
 import numpy as np
-from affect_cues import InputError
-from platformdirs import user_cache_path
+from affect_cues import InputError, cache_folder, downloads_folder
 from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
@@ -21,11 +21,6 @@ from cogsent_models.streams.stream import Reading
 GIGABYTES = 8
 REST: TypeAdapter[Any] = TypeAdapter(tuple[tuple[Note, ...], str, dict[str, str]])
 """What a reading holds beside its arrays."""
-
-
-def cache_folder() -> Path:
-    """The folder that COGSENT_CACHE names, or else the platform's usual one."""
-    return Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
 
 
 def size_limit() -> int:
@@ -63,6 +58,8 @@ def empty() -> None:
     """Delete what we put in the cache folder, and nothing else that is there."""
     for path in checkpoints():
         path.unlink(missing_ok=True)
+    for folder in downloads_folder().glob("[0-9a-f][0-9a-f]"):
+        shutil.rmtree(folder)
     try:
         FeatureCache().store.clear(retry=True)  # safe beside a run that is using it
     except (InputError, sqlite3.DatabaseError):

@@ -3,16 +3,17 @@
 import copy
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.metadata import version
-from itertools import repeat
+from itertools import islice, repeat
 from typing import Any
 
-from affect_cues import Sources, cue_set
+from affect_cues import Sources, cue_set, pictures_in
 
 from cogsent_models.arrays import chunks, digest
 from cogsent_models.encoders.state import State
 from cogsent_models.memory import release_free_memory
 from cogsent_models.streams import picture_words
 from cogsent_models.streams.cache import FeatureCache
+from cogsent_models.streams.several_pictures import Choose, as_one, average
 from cogsent_models.streams.stream import STREAMS, Reading, StreamConfig
 
 MANY = 32
@@ -44,14 +45,23 @@ class Featurizer:
         other.cache = None
         return other
 
-    def posts(self, cells: Mapping[str, list[Any]], names: Iterable[str]) -> Iterator[Post]:
-        """Each post's readings of these streams. One that is not read is missing."""
+    def posts(
+        self, cells: Mapping[str, list[Any]], names: Iterable[str], choose: Choose = average
+    ) -> Iterator[Post]:
+        """Each post's readings of these streams. One that is not read is missing.
+
+        `choose` makes one reading of a post's several pictures.
+        """
         columns = {name: STREAMS[name].column for name in names}
         given = [name for name, own in columns.items() if name in self.streams and own in cells]
         size = min(STREAMS[name].at_once for name in given or columns)
         for rows in chunks(zip(*cells.values(), strict=True), size):
             chunk = dict(zip(cells, zip(*rows, strict=True), strict=True))
-            read = self._picture_and_words(chunk) if self.gate and "image" in chunk else {}
+            read = {"image": self._pictures(chunk["image"], choose)} if "image" in given else {}
+            if read and self.gate:
+                words = (picture.facts.get(picture_words.IMAGE_TEXT) for picture in read["image"])
+                texts = map(picture_words.with_words, chunk.get("text", repeat(None)), words)
+                read["text"] = list(self.read("text", texts))
             for name in given:
                 read[name] = read.get(name) or list(self.read(name, chunk[columns[name]]))
             lacking = {name: repeat(STREAMS[name].missing(), len(rows)) for name in columns}
@@ -71,18 +81,19 @@ class Featurizer:
                 readings = self._once(stream.read, dict(keyed), stamp if frozen else None)
                 yield from (readings[key] for key, _ in keyed)
 
-    def _picture_and_words(self, cells: Mapping[str, Any]) -> dict[str, list[Reading]]:
-        pictures = list(self.read("image", cells["image"]))
+    def _pictures(self, cells: Iterable[Any], choose: Choose) -> list[Reading]:
+        """A reading for each post, with the words in its pictures."""
+        posts = [pictures_in(cell) or [None] for cell in cells]
+        each = [picture for post in posts for picture in post]
+        readings = list(self.read("image", each))
         chosen = {
-            picture.key: cell
-            for picture, cell in zip(pictures, cells["image"], strict=True)
-            if picture_words.carries_words(picture, self.gate or {})
+            reading.key: picture
+            for reading, picture in zip(readings, each, strict=True)
+            if self.gate and picture_words.carries_words(reading, self.gate)
         }
         found = self._once(picture_words.read_words, chosen, picture_words.IMAGE_TEXT)
-        pictures = [own._replace(facts=found.get(own.key, own).facts) for own in pictures]
-        words = (picture.facts.get(picture_words.IMAGE_TEXT) for picture in pictures)
-        texts = map(picture_words.with_words, cells.get("text", repeat(None)), words)
-        return {"image": pictures, "text": list(self.read("text", texts))}
+        read = (own._replace(facts=found.get(own.key, own).facts) for own in readings)
+        return [as_one(list(islice(read, len(post))), choose) for post in posts]
 
     def _once(
         self, read: Callable[[list[Any]], list[Reading]], cells: dict[str, Any], stamp: object

@@ -5,11 +5,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+from affect_cues import cache_folder
 
 from cogsent_models.arrays import chunks
 from cogsent_models.networks.batches import Modality
 from cogsent_models.notes import Note
-from cogsent_models.streams.cache import cache_folder, from_bytes, to_bytes
+from cogsent_models.streams.cache import from_bytes, to_bytes
 from cogsent_models.streams.stream import Reading
 
 

@@ -1,7 +1,6 @@
 """Train a model from labelled posts, by a recipe."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,8 +43,7 @@ def train_from(
         name: np.hstack([own.class_numbers(classes, name, part) for part, own in parts.items()])
         for name in (POST, *reads)
     }
-    filled = [column for column, cells in posts.cells.items() if not all(map(_is_blank, cells))]
-    start = start.reading(filled, encoders, tuple(classes))
+    start = start.reading(list(posts.filled_cells()), encoders, tuple(classes))
     progress = progress and is_main_process()
     featurizer = _featurizer(start)
     tuned = {name: own for name, own in featurizer.encoders.items() if own.state is State.TUNED}
@@ -90,10 +88,6 @@ def train_from(
     split.loc[examples.valid, "split"] = "valid"
     saved = SavedModel(config, weights | {"network": network.state_dict()}, split)
     return saved, None if tuned else featurizer
-
-
-def _is_blank(cell: Any) -> bool:
-    return pd.isna(cell) is True or (isinstance(cell, str) and not cell.strip())
 
 
 def _featurizer(start: Start) -> Featurizer:

@@ -6,22 +6,20 @@ import click
 @click.command()
 @click.option("--clear", is_flag=True, help="Empty it. Unfinished trainings then start anew.")
 def cache(clear: bool) -> None:
-    """Show where the cues and features of past posts are kept, and their size."""
-    from cogsent_models.streams.cache import (
-        FeatureCache,
-        cache_folder,
-        checkpoints,
-        empty,
-        size_limit,
-    )
+    """Show where features and downloaded pictures are kept, and their size."""
+    from affect_cues import cache_folder, downloads_folder
+
+    from cogsent_models.streams.cache import FeatureCache, checkpoints, empty, size_limit
 
     if clear:
         empty()
     store, unfinished = FeatureCache().store, checkpoints()
     size = sum(path.stat().st_size for path in unfinished)
+    downloads = [path.stat().st_size for path in downloads_folder().glob("??/" + "?" * 30)]
     click.echo(
         f"Folder: {cache_folder()}\n"
         f"Texts and pictures: {len(store):,}, in {store.volume() / 1e9:.2f} GB "
         f"of at most {size_limit() / 1e9:g} GB\n"
+        f"Downloaded pictures: {len(downloads):,}, in {sum(downloads) / 1e9:.2f} GB\n"
         f"Unfinished trainings: {len(unfinished)}, in {size / 1e9:.2f} GB"
     )

@@ -12,6 +12,7 @@ import cogsent_models
 from cogsent_models.app.commands.options import (
     FILE,
     Load,
+    label_map_option,
     label_option,
     model_options,
     quiet_option,
@@ -23,11 +24,12 @@ from cogsent_models.app.commands.options import (
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with figures from 0 to 1.")
 @model_options
 @label_option
+@label_map_option
 @table_options
 @quiet_option
 def evaluate(posts: Path, as_json: bool, load: Load, quiet: bool, **options: Any) -> None:
     """Score a model on labelled posts."""
-    labelled = cogsent_models.LabelledPosts.read(posts, **options)
+    labelled = cogsent_models.LabelledPosts.read(posts, progress=not quiet, **options)
     metrics = load().evaluate(labelled, progress=not quiet)
     if as_json:
         click.echo(json.dumps(asdict(metrics), indent=2))

@@ -3,15 +3,17 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import click
+from affect_cues import download_options, image_option
 
-from cogsent_models.app.commands.options import FILE, Load, model_options
+from cogsent_models.app.commands.options import Load, model_options
 
 
 @click.command()
 @click.option("--text", help="The text of the post.")
-@click.option("--image", type=FILE, help="The picture of the post.")
+@image_option
 @click.option(
     "-o",
     "--output",
@@ -23,13 +25,19 @@ from cogsent_models.app.commands.options import FILE, Load, model_options
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @model_options
+@download_options
 def explain(
-    text: str | None, image: Path | None, outputs: tuple[Path, ...], as_json: bool, load: Load
+    text: str | None,
+    images: list[str],
+    outputs: tuple[Path, ...],
+    as_json: bool,
+    load: Load,
+    **options: Any,
 ) -> None:
     """Show why one post gets its sentiment."""
-    if text is None and image is None:
+    if text is None and not images:
         raise click.UsageError("Give the post with --text, --image or both.")
-    from affect_cues import atomic_path
+    from affect_cues import atomic_path, single_post
     from rich.console import Console
 
     from cogsent_models.app.views.explanation import checked_suffix
@@ -37,8 +45,8 @@ def explain(
     with ExitStack() as stack:
         for output in outputs:
             checked_suffix(output)
-        drafts = [stack.enter_context(atomic_path(output, source=image)) for output in outputs]
-        explanation = load().explain(text, image)
+        drafts = [stack.enter_context(atomic_path(output, source=images)) for output in outputs]
+        explanation = load().explain(text, single_post(None, images, **options).images[0])
         for draft in drafts:
             explanation.save(draft)
     if as_json:

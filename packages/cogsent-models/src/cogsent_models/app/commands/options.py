@@ -22,6 +22,13 @@ label_option = click.option(
     metavar="NAME",
     help="The column of labels.  [default: label]",
 )
+label_map_option = click.option(
+    "--label-map",
+    multiple=True,
+    callback=lambda context, option, pairs: ",".join(pairs),
+    metavar="LABEL=CLASS,...",
+    help="The classes that labels stand for, such as 0=negative,4=positive.",
+)
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 

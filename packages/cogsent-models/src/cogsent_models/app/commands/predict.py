@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from affect_cues import run_options, table_options
+from affect_cues import image_option, run_options, table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import FILE, Load, model_options, quiet_option
+from cogsent_models.app.commands.options import Load, model_options, quiet_option
 
 if TYPE_CHECKING:
     from affect_cues import Job
@@ -22,7 +22,7 @@ PRECISION = "COGSENT_PRECISION"
 @click.argument("posts", type=click.Path(exists=True, path_type=Path), required=False)
 @click.option("-o", "--output", metavar="OUT", help="The results file.  [default: standard output]")
 @click.option("--text", help="The text of one post, in place of POSTS.")
-@click.option("--image", type=FILE, help="The picture of one post, in place of POSTS.")
+@image_option
 @model_options
 @table_options
 @run_options
@@ -31,7 +31,7 @@ def predict(
     posts: Path | None,
     output: str | None,
     text: str | None,
-    image: Path | None,
+    images: list[str],
     load: Load,
     **options: Any,
 ) -> None:
@@ -40,7 +40,7 @@ def predict(
     POSTS may also be a folder of Parquet files, or of pictures. If a run with -o is stopped, the
     same command goes on from there.
     """
-    if (posts is None) == (text is None and image is None):
+    if (posts is None) == (text is None and not images):
         raise click.UsageError("Give either a table of posts, or one post with --text and --image.")
     from affect_cues import TableWriter, run_job, single_post
 
@@ -48,16 +48,17 @@ def predict(
         from cogsent_models.streams.stream import other_columns
 
         start = partial(_job, load, os.environ.get(PRECISION, ""))
-        statuses = run_job(start, posts, output, other_columns=other_columns(), **options)
+        options |= {"other_columns": other_columns(), "keep_blank": False}
+        statuses = run_job(start, posts, output, **options)
         if flagged := statuses.total() - statuses["ok"]:
             note = f"{flagged:,} of {statuses.total():,} posts have a note in the status column."
             click.echo(note, err=True)
         return
 
-    writer, post = TableWriter(output), single_post(text, str(image) if image else None)
+    writer, post = TableWriter(output), single_post(text, images, **options)
     results = load().score(post.inputs)
     if output is None:
-        cogsent_models.print_predictions([text or str(image or "")], results)
+        cogsent_models.print_predictions([text or ", ".join(images)], results)
         return
     with writer:
         writer.write(post.table, results)

@@ -7,7 +7,7 @@ import click
 from affect_cues import table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import Load, model_options, quiet_option
+from cogsent_models.app.commands.options import Load, label_map_option, model_options, quiet_option
 
 
 @click.command()
@@ -34,6 +34,7 @@ from cogsent_models.app.commands.options import Load, model_options, quiet_optio
     metavar="NAME",
     help='The true classes, or "" for none.  [default: label, if there is one]',
 )
+@label_map_option
 @click.option("--examples", default=6, show_default=True, help="Posts shown under each heading.")
 @click.option("--rescore", is_flag=True, help="Score the posts even if POSTS has results.")
 @model_options

@@ -9,7 +9,7 @@ import click
 from affect_cues import Sources, source_options, table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import FILE, label_option, quiet_option
+from cogsent_models.app.commands.options import FILE, label_map_option, label_option, quiet_option
 
 CHOICES = (
     "model",
@@ -66,6 +66,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option("--image-encoder", metavar="NAME", help="A transformers or timm one's.")
 @source_options
 @label_option
+@label_map_option
 @click.option("--text-label-column", metavar="NAME", help="A column with the text's own label.")
 @click.option("--image-label-column", metavar="NAME", help="A column with the picture's own label.")
 @table_options
@@ -89,8 +90,8 @@ def train(posts: Path, output: str, valid: Path | None, quiet: bool, **options: 
             err=True,
         )
     trained = cogsent_models.train(
-        cogsent_models.LabelledPosts.read(posts, **options),
-        cogsent_models.LabelledPosts.read(valid, **options) if valid else None,
+        cogsent_models.LabelledPosts.read(posts, progress=not quiet, **options),
+        cogsent_models.LabelledPosts.read(valid, progress=not quiet, **options) if valid else None,
         **choices,
         sources=None if chosen == Sources() else chosen,
         progress=not quiet,

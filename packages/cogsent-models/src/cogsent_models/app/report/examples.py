@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from affect_cues import InputError, Posts, read_picture
+from affect_cues import InputError, Posts, pictures_in, read_picture, text_of
 from markupsafe import Markup
 from PIL import Image, ImageOps
 from tqdm import tqdm
@@ -94,12 +94,16 @@ def _example(
     posts: Posts, number: int, results: pd.DataFrame, model: Model, caveat: str | None
 ) -> Example:
     post = {column: cells[number] for column, cells in posts.inputs.items()}
-    why = None if caveat else Markup(model.explain(**post).to_html(picture_size=PICTURE_SIZE))
-    result, thumbnail = row_of(results, number), _thumbnail(post.get("image"))
-    return Example(posts.rows[number], post.get("text", ""), result, thumbnail, why, caveat)
+    why = None if caveat else model.explain(**post)
+    shown = Markup(why.to_html(picture_size=PICTURE_SIZE)) if why else None
+    thumbnail = _thumbnail(pictures_in(post.get("image"))[(why and why.counted) or 0 :])
+    text = text_of(post.get("text"))[0]
+    return Example(posts.rows[number], text, row_of(results, number), thumbnail, shown, caveat)
 
 
-def _thumbnail(source: str | None) -> str | None:
-    if (pixels := read_picture(source).pixels) is None:
+def _thumbnail(pictures: Sequence[Any]) -> str | None:
+    """Of the first that can be read."""
+    read = (read_picture(picture).pixels for picture in pictures)
+    if (pixels := next((own for own in read if own is not None), None)) is None:
         return None
     return data_address(ImageOps.fit(Image.fromarray(pixels), (THUMBNAIL_SIZE,) * 2), quality=70)

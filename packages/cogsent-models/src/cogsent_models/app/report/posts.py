@@ -11,6 +11,7 @@ from affect_cues import InputError, Posts, label_key, read_posts
 
 from cogsent_models.app.library import Model
 from cogsent_models.app.report.times import read_times
+from cogsent_models.labels import LabelMap, mapped
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.conflict import conflicts
 from cogsent_models.results.table import probability_columns
@@ -43,11 +44,11 @@ class ReportPosts:
         time_zone: str,
         group_columns: Sequence[str],
         label_column: str | None,
+        label_map: LabelMap,
         **options: Any,
     ) -> "ReportPosts":
-        posts = Posts.join(
-            read_posts(path, chunk_size=10_000, other_columns=other_columns(), **options)
-        )
+        options |= {"other_columns": other_columns(), "keep_blank": False}
+        posts = Posts.join(read_posts(path, chunk_size=10_000, **options))
         groups = {name: _own_column(posts, name, "--group-column") for name in group_columns}
         cells = _own_column(posts, time_column, "--time-column") if time_column else []
         times = read_times(cells, date_order, time_zone) if time_column else None
@@ -57,7 +58,7 @@ class ReportPosts:
                 f"No cell of the column {time_column!r} is a date, such as {example[:60]!r}. Name "
                 "another with --time-column, or write the dates as 2024-12-31 18:30."
             )
-        return cls(posts, times, cells, groups, _truth(posts, label_column, classes))
+        return cls(posts, times, cells, groups, _truth(posts, label_column, label_map, classes))
 
     def has_results(self) -> bool:
         return set(RESULT_COLUMNS) <= set(self.posts.table.columns)
@@ -120,13 +121,16 @@ def _own_column(posts: Posts, name: str, option: str) -> list[str]:
     return posts.column(f"input_{name}" if moved and is_ours else name, option)
 
 
-def _truth(posts: Posts, column: str | None, classes: Sequence[str]) -> np.ndarray | None:
+def _truth(
+    posts: Posts, column: str | None, label_map: LabelMap, classes: Sequence[str]
+) -> np.ndarray | None:
     if column is None and "label" in map(label_key, posts.table.columns):
         column = "label"
     if not column:
         return None
-    labelled = LabelledPosts(labels=posts.column(column, "--label-column"), rows=posts.rows)
+    labels = [label_key(cell) for cell in posts.column(column, "--label-column")]
+    labelled = LabelledPosts(labels=mapped(labels, label_map), rows=posts.rows)
     try:
         return labelled.class_numbers(classes)
     except InputError as error:
-        raise InputError(f'{error} --label-column "" leaves the labels out.') from error
+        raise InputError(f'{error}\n--label-column "" leaves the labels out.') from error

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
 from os import PathLike
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any
 
-from affect_cues import InputError, atomic_path
+from affect_cues import InputError, atomic_path, picture_name, pictures_in, text_of
 
 from cogsent_models.app.library import Model, load
 from cogsent_models.app.report import figures
 from cogsent_models.app.report.examples import MAX_EXAMPLES, galleries
 from cogsent_models.app.report.posts import ReportPosts
 from cogsent_models.app.views.templates import render
+from cogsent_models.labels import LabelMap
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ def write_report(
     time_zone: str = "UTC",
     group_columns: str | Sequence[str] = (),
     label_column: str | None = None,
+    label_map: LabelMap = None,
     examples: int = 6,
     rescore: bool = False,
     progress: bool = False,
@@ -47,6 +49,7 @@ def write_report(
         time_zone: The zone of the chart, and of times that state none, such as "Europe/Paris".
         group_columns: The columns whose values to compare.
         label_column: The true classes. The default is "label" if there is one, and "" is none.
+        label_map: The classes that labels stand for, such as {0: "negative", 4: "positive"}.
         examples: How many posts to show and explain under each heading.
         rescore: Score the posts even if the table has results.
         progress: Show progress bars.
@@ -67,6 +70,8 @@ def write_report(
             time_zone=time_zone,
             group_columns=[group_columns] if isinstance(group_columns, str) else group_columns,
             label_column=label_column,
+            label_map=label_map,
+            progress=progress,
             **options,
         )
         if reused := given.has_results() and not rescore:
@@ -88,7 +93,8 @@ def write_report(
             reused=reused,
             given=given,
             zone=time_zone,
-            file_name=lambda path: PureWindowsPath(path or "").name,  # it knows both slashes
+            file_name=lambda cell: ", ".join(map(picture_name, pictures_in(cell))),
+            typed=lambda text: text_of(text)[0] or text,
             overall=figures.overall(said, classes),
             conflicts=int(results["conflict"].sum()),
             course=None if times is None else figures.course(said, times, classes),

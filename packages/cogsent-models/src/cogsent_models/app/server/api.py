@@ -2,10 +2,11 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 import pandas as pd
-from affect_cues import InputError, Picture, ReadOptions
+from affect_cues import InputError, ReadOptions, Unread
 from fastapi import APIRouter, Depends, File, Form, HTTPException, Request, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, JSONResponse, Response
@@ -40,7 +41,7 @@ class NamedPost(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     text: str | None = None
-    image: str | None = None
+    image: str | list[str] | None = None
 
 
 class Refusal(BaseModel):
@@ -58,17 +59,18 @@ router = APIRouter(
 async def one_post(
     request: Request,
     text: Annotated[str | None, Form(description="The post's text.")] = None,
-    image: Annotated[UploadFile | None, File(description="The post's picture.")] = None,
+    image: Annotated[list[UploadFile] | None, File(description="The post's pictures.")] = None,
 ) -> dict[str, Any]:
     advice = "Send a form with the field text, the file image, or both."
     if unknown := (await request.form()).keys() - {"text", "image"}:
         raise InputError(f"One post has no field {min(unknown)[:60]!r}. {advice}")
     if text is None and image is None:
         raise InputError(advice)
-    picture = await run_in_threadpool(uploads.content, image, request.app.state.limits)
-    if isinstance(picture, Picture):
-        raise HTTPException(413, f"This is a {picture.status}. Send a smaller copy.")
-    return {name: cell for name, cell in (("text", text), ("image", picture)) if cell is not None}
+    pictures = await run_in_threadpool(uploads.contents, image or [], request.app.state.limits)
+    if len(pictures) == 1 and isinstance(pictures[0], Unread):
+        raise HTTPException(413, f"This is a {pictures[0].status}. Send a smaller copy.")
+    cells = {"text": text, "image": pictures or None}
+    return {name: cell for name, cell in cells.items() if cell is not None}
 
 
 OnePost = Annotated[dict[str, Any], Depends(one_post)]
@@ -104,7 +106,7 @@ async def batch(
     posts: Annotated[
         str,
         Form(
-            description="A JSON list of posts, where `image` is the file name of an upload.",
+            description="A JSON list of posts, where `image` names an upload, or several.",
             examples=['[{"text": "best day ever", "image": "a.jpg"}, {"text": "stuck again"}]'],
         ),
     ],
@@ -122,28 +124,32 @@ async def batch(
 @router.post("/table", summary="Score a table", response_class=Response)
 async def table(
     request: Request,
-    table: Annotated[UploadFile, File(description="CSV, TSV, JSON Lines, Parquet or Excel.")],
+    table: Annotated[UploadFile, File(description="CSV, TSV, JSON, Parquet or Excel.")],
     images: Images,
-    format: Annotated[Literal["csv", "tsv", "jsonl", "parquet", "xlsx"], Form()] = "csv",
-    text_column: Annotated[str, Form()] = "text",
-    image_column: Annotated[str, Form(description="It holds the uploads' names.")] = "image",
+    format: Annotated[Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx"], Form()] = "csv",
+    text_column: Annotated[Sequence[str], Form(description="Several are joined.")] = ("text",),
+    image_column: Annotated[Sequence[str], Form(description="It names uploads.")] = ("image",),
     texts_only: Annotated[bool, Form(description="Leave the pictures out.")] = False,
     encoding: Annotated[str, Form()] = ReadOptions.encoding,
     separator: Annotated[str | None, Form(examples=[""])] = None,
     no_quotes: Annotated[bool, Form(description="Double quotes enclose no cells.")] = False,
     sheet: Annotated[str | None, Form(examples=[""])] = None,
+    no_header: Annotated[bool, Form(description="Columns are called 1, 2 and so on.")] = False,
+    posts_key: Annotated[str | None, Form(examples=[""])] = None,
 ) -> Response:
     """The file that `cogsent predict` writes. The header `CogSent-Summary` has counts, as JSON."""
     posts = await run_in_threadpool(
         read_table,
         table,
         request.app.state.limits,
-        text_column=text_column,
-        image_column=None if texts_only else image_column,
+        text_column=_or_default(text_column, "text"),
+        image_column=None if texts_only else _or_default(image_column, "image"),
         encoding=encoding,
         separator=separator,
         quotes=not no_quotes,
         sheet=sheet,
+        header=not no_header,
+        posts_key=posts_key,
         other_columns=other_columns(),
     )
     if images and not (posts.has_image or texts_only):
@@ -161,6 +167,11 @@ async def table(
     }
     file = await run_in_threadpool(results_file, posts, results, format)
     return Response(file, headers=headers, media_type="application/octet-stream")
+
+
+def _or_default(names: Sequence[str], default: str) -> list[str]:
+    """A form sends a field that was left empty. Two quotes mean no column, as in a shell."""
+    return [name.strip('"') for name in names if name] or [default]
 
 
 def describe(problem: Any, *within: str) -> str:
@@ -185,7 +196,7 @@ async def _score(request: Request, cells: Cells, images: list[UploadFile]) -> pd
     sources = await run_in_threadpool(uploads.match, cells.get("image", []), images)
 
     def cells_in(part: slice) -> Cells:
-        pictures = [uploads.content(source, state.limits) for source in sources[part]]
+        pictures = [uploads.contents(own, state.limits) for own in sources[part]]
         return {name: pictures if name == "image" else own[part] for name, own in cells.items()}
 
     parts = []

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
 
-from affect_cues import InputError
+from affect_cues import TABLE_EXTENSIONS, InputError
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -46,6 +46,7 @@ def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
         "server/page/index.html",
         classes=model.classes,
         limits=limits,
+        extensions=TABLE_EXTENSIONS,
         needs_token=access.token is not None,
     )
 

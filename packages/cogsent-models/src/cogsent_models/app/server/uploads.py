@@ -4,28 +4,37 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from io import BytesIO
+from typing import Any
 
-from affect_cues import InputError, Picture, label_key
+from affect_cues import InputError, Unread, label_key, pictures_in
 from fastapi import UploadFile
 from PIL import Image
 
 from cogsent_models.app.server.limits import Limits
 
-NOT_UPLOADED = Picture(None, "picture not uploaded")
-AMBIGUOUS = Picture(None, "picture name ambiguous: upload the whole folder")
+NOT_UPLOADED = Unread("picture not uploaded")
+AMBIGUOUS = Unread("picture name ambiguous: upload the whole folder")
 MAX_DEPTH = 16
 
-Source = UploadFile | Picture | None
+Source = UploadFile | bytes | Unread
 Parts = tuple[str, ...]
 
 
-def content(source: Source, limits: Limits) -> bytes | Picture | None:
-    """What the model reads. A picture that is too large is known from its header."""
-    if source is None or isinstance(source, Picture):
+def contents(sources: Sequence[Source], limits: Limits) -> list[bytes | Unread]:
+    """What the model reads of one post's pictures."""
+    return [own if isinstance(own, Unread) else _checked(_bytes(own), limits) for own in sources]
+
+
+def _bytes(source: UploadFile | bytes) -> bytes:
+    if isinstance(source, bytes):
         return source
     source.file.seek(0)
-    data = source.file.read()
-    too_large = Picture(None, f"picture over the limit of {limits.megapixels} megapixels")
+    return source.file.read()
+
+
+def _checked(data: bytes, limits: Limits) -> bytes | Unread:
+    """A picture that is too large is known from its header."""
+    too_large = Unread(f"picture over the limit of {limits.megapixels} megapixels")
     with suppress(Exception):  # the model's status names any other fault
         try:
             with Image.open(BytesIO(data)) as image:
@@ -35,8 +44,8 @@ def content(source: Source, limits: Limits) -> bytes | Picture | None:
     return data
 
 
-def match(names: Sequence[str | None], uploads: Sequence[UploadFile]) -> list[Source]:
-    """Each name's upload: the one with the same path, or else whose path ends as the name does.
+def match(cells: Sequence[Any], uploads: Sequence[UploadFile]) -> list[list[Source]]:
+    """Each post's pictures. A name finds the upload with its path, or with the end of its path.
 
     Browsers send a file without its folders, so `img/a.jpg` finds `a.jpg`, unless the posts also
     name `old/a.jpg`. A chosen folder comes with its own name, so it also finds `all/img/a.jpg`.
@@ -55,23 +64,33 @@ def match(names: Sequence[str | None], uploads: Sequence[UploadFile]) -> list[So
         in_folder = whole.get(folder + path)
         return whole.get(path) or in_folder or endings.get(path) or next(shorter, [])
 
-    paths = [_parts(name or "") for name in names]
-    found = {path: candidates(path) for path in paths if path}
+    def exists(name: str) -> bool:
+        """Of "img/a.jpg;img/b.jpg", the end "b.jpg" is too little."""
+        return any(
+            len(pictures_in("/".join(own), lambda name: False)) > 1 and own in endings
+            for own in _endings(_parts(name))
+        )
+
+    posts = [pictures_in(cell, exists) for cell in cells]
+    paths = {own: _parts(own) for post in posts for own in post if isinstance(own, str)}
+    found = {path: candidates(path) for path in paths.values()}
     if found and not any(found.values()):
-        example = next(name for name, path in zip(names, paths, strict=True) if path)
+        example = next(iter(paths))
         raise InputError(
             f"None of the pictures that the posts name was uploaded, such as {example!r:.200}. "
             "Upload them too, or score the texts alone: the server opens no path or address."
         )
     claims = Counter(own[0] for own in found.values() if len(own) == 1)
 
-    def choose(path: Parts) -> Source:
-        own = found[path]
+    def choose(picture: Any) -> Source:
+        if not isinstance(picture, str):
+            return picture if isinstance(picture, bytes | Unread) else NOT_UPLOADED
+        own = found[path := paths[picture]]
         if len(own) == 1 and (path in whole or claims[own[0]] == 1):
             return own[0]
         return AMBIGUOUS if own else NOT_UPLOADED
 
-    return [choose(path) if path else None for path in paths]
+    return [list(map(choose, post)) for post in posts]
 
 
 def _parts(name: str) -> Parts:

@@ -123,7 +123,14 @@ class Wording:
             for name, own in self.explanation.extras.items()
             if own and not (name == "language" and own in ENGLISH)
         ]
-        return conflict + [f"Note: {status}."] * (status != OK) + more
+        return conflict + self._counted() + [f"Note: {status}."] * (status != OK) + more
+
+    def _counted(self) -> list[str]:
+        names, place = self.explanation.pictures, self.explanation.counted
+        if place is None:
+            return []
+        name = f" ({short(names[place])})" if names[place] else ""
+        return [f"Picture {place + 1} of {len(names)}{name} counted, as its mood is the clearest."]
 
     @property
     def faces(self) -> str:

@@ -110,7 +110,7 @@ function take(files) {
     if (own.length) input.files = transfer.files;
   };
   if (tableForm.parentNode.hidden) {
-    put(postForm.elements.image, files.slice(0, 1));
+    put(postForm.elements.image, files);
   } else {
     const { table, images } = tableForm.elements;
     const isTable = (file) => table.accept.split(",").some((end) => file.name.toLowerCase().endsWith(end));

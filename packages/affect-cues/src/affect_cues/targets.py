@@ -7,32 +7,36 @@ from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..errors import InputError
+from .errors import InputError
 
 DRAFT_PREFIX = ".draft-"
 
 
-def check_target(path: Path, source: str | PathLike[str] | None) -> None:
+Sources = str | PathLike[str] | list[str] | None
+
+
+def check_target(path: Path, source: Sources) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise InputError(f"The folder {path.parent} does not exist. Make it, or write elsewhere.")
-    if source is not None and path.exists() and Path(source).exists() and path.samefile(source):
-        raise InputError(f"{path} is the input. Write the results to another file.")
+    for own in source if isinstance(source, list) else filter(None, [source]):
+        if path.exists() and os.path.exists(own) and path.samefile(own):  # noqa: PTH110
+            raise InputError(f"{path} is the input. Write the results to another file.")
 
 
 @contextmanager
 def atomic_path(
     path: str | PathLike[str],
     *,
-    source: str | PathLike[str] | None = None,
+    source: Sources = None,
     drafts: Path | None = None,
 ) -> Iterator[Path]:
     """Give a path to write to. That file becomes `path` if the block ends without an error.
 
     Args:
         path: The file to make or replace.
-        source: The file being read, which `path` must not replace.
+        source: The file or files being read, which `path` must not replace.
         drafts: A folder on the same disk for the unfinished file. The default is that of `path`.
     """
     check_target(Path(path), source)

@@ -1,0 +1,99 @@
+"""Which columns are likely to hold the posts, for a message that gives the option ready to use."""
+
+import math
+import re
+from collections import defaultdict
+from typing import Any
+
+import pandas as pd
+
+from ..errors import InputError
+from .cells import NUMBER, parsed
+from .fields import leaves
+from .picture_cells import PICTURE_EXTENSIONS
+
+SAMPLE, MOST_LISTED = 128, 40  # rows, and columns
+TEXT_NAME = re.compile(
+    r"(?:^|[\W_])(?:text[eo]?|selftext|body|content|message|caption|comment|tweet|post|review)$"
+)
+PICTURE_NAME = re.compile(r"image|photo|picture|img|media|fullsize")
+ASIDE = re.compile(r"avatar|profile|author|thumb|icon|banner|reply\.|quoted|entities\.hash|\balt\b")
+NO_TEXT = re.compile(r"image_text|^status$|^source$|\.source$")
+WORD = re.compile(r"(?<![^\s>])[^\W\d_]{2,}(?![^\s<.,!?'’])|[\u3040-\u9fff]{2}")
+PICTURE = re.compile(rf"(?:[.@](?:{'|'.join(own[1:] for own in PICTURE_EXTENSIONS)})\b)", re.I)
+
+
+class Suggestions:
+    """From a table's first rows.
+
+    Attributes:
+        text: The likeliest column of texts, or None.
+        image: The same for pictures.
+        sure_of_text: Whether that column is also named like one of texts.
+    """
+
+    def __init__(self, sample: pd.DataFrame) -> None:
+        self.columns: list[str] = list(sample.columns)
+        self.values: dict[str, list[Any]] = defaultdict(list)
+        for column, cells in sample.items():
+            for cell in cells.tolist():
+                for name, value in leaves(str(column), parsed(cell)):
+                    if isinstance(value, str | bytes) and value:
+                        self.values[name].append(value)
+        self.text = self._best({n: _as_texts(n.lower(), own) for n, own in self.values.items()})
+        self.image = self._best({n: _as_pictures(n.lower(), own) for n, own in self.values.items()})
+        self.sure_of_text = bool(self.text and TEXT_NAME.search(self.text.lower().strip()))
+
+    def option(self, role: str) -> str | None:
+        name = {"text": self.text, "image": self.image}.get(role)
+        return name and f"--{role}-column {_quoted(name)}"
+
+    def no_column(self, table: object, name: str, role: str, option: str) -> InputError:
+        """`option` is the one that chooses the column, if there is no better advice."""
+        listed = [repr(other[:60]) for other in self.columns[:MOST_LISTED]]
+        listed += ["and more"] * (len(self.columns) > MOST_LISTED)
+        roles = ("text", "image") if role == "text" else (role,)
+        ready = " ".join(filter(None, map(self.option, roles)))
+        advice = f"Try {ready}" if self.option(role) else f"Choose one with {option}."
+        if place := self._post_in_header():
+            advice = f"If the first row is a post, use --no-header --text-column {place}"
+        elif not self.option(role):
+            advice += " If those look wrong, check --separator, --encoding and --no-header."
+        elif not self.sure_of_text and role == "text":
+            advice = f"If the first row is a post, use --no-header. Otherwise, try {ready}"
+        return InputError(
+            f"{table} has no column {name}. Its columns are {', '.join(listed)}. {advice}"
+        )
+
+    def _post_in_header(self) -> int | None:
+        """The number of the column of texts, if the header reads like one more row."""
+        if self.text not in self.columns or self.sure_of_text or self.text.isdecimal():
+            return None
+        is_row = len(self.text.split()) > 2 or any(map(NUMBER.fullmatch, self.columns))
+        return self.columns.index(self.text) + 1 if is_row else None
+
+    @staticmethod
+    def _best(scores: dict[str, float]) -> str | None:
+        best = max(scores, key=scores.__getitem__, default=None)
+        return best if best and scores[best] else None
+
+
+def _as_texts(name: str, values: list[Any]) -> float:
+    """Many different values with words in them, the more so under a telling name."""
+    counts = [len(WORD.findall(own[:500])) for own in set(values) if isinstance(own, str)]
+    is_named = bool(TEXT_NAME.search(name.strip()))
+    if NO_TEXT.search(name) or max(counts, default=0) < (1 if is_named else 2):
+        return 0
+    weight = (4 if is_named else 1) * (0.1 if ASIDE.search(name) else 1)
+    return weight * sum(map(math.log1p, counts)) / (1 + 0.05 * name.count("."))
+
+
+def _as_pictures(name: str, values: list[Any]) -> float:
+    found = {own for own in values if isinstance(own, bytes) or PICTURE.search(own[-200:])}
+    if ASIDE.search(name) or TEXT_NAME.search(name):
+        return 0
+    return len(found) * (2 if PICTURE_NAME.search(name) else 1) * (1 + len(name) / 1000)
+
+
+def _quoted(name: str) -> str:
+    return name if re.fullmatch(r"[\w.-]+", name) else f'"{name[:60]}"'
