@@ -12,6 +12,7 @@ exclude_docs: |
   !/packages/*/README.md
   !/packages/*/training/README.md
   !/packages/*/CHANGELOG.md
+  !/packages/*/CITATION.cff
   !/packages/*/examples/*.py
 not_in_nav: |
   /benchmarks/results/

@@ -94,7 +94,7 @@ def faithfulness_row(name, rows):
 
 def cost_row(model, name, posts):
     def milliseconds(function, *arguments):
-        model.featurizer.cache.store.clear()
+        model.featurizer.cache.clear()
         start = time.perf_counter()
         function(*arguments)
         return 1000 * (time.perf_counter() - start)

@@ -80,9 +80,9 @@ def test_the_end_of_a_long_review_has_the_last_word(model):
 def test_a_result_does_not_depend_on_its_batch(model):
     texts = ["so good!!", "rainy bus ride " * 400, "not so good", "so bad!!"]
     images = [data.coffee(), None, data.rocket(), data.chelsea()]
-    model.featurizer.cache.store.clear()
+    model.featurizer.cache.clear()
     together = model.predict(texts, images)[SHARES]
-    model.featurizer.cache.store.clear()
+    model.featurizer.cache.clear()
     for number, post in enumerate(zip(texts, images, strict=True)):
         alone = model.predict(*([side] for side in post))[SHARES]
         np.testing.assert_allclose(alone.iloc[0], together.iloc[number], atol=1e-4)

@@ -41,11 +41,11 @@ def test_a_table_gives_its_columns_and_then_the_65_cues():
     assert len(CUES) == len(set(CUES)) == 65
     assert list(cues) == [
         *("id", "text", "image", "input_status"),
-        *(*CUES[:32], "known_share", *CUES[32:], "n_faces", "status"),
+        *(*CUES[:32], "n_words", "known_share", *CUES[32:], "n_faces", "status"),
     ]
     assert cues["id"].tolist() == ["007", "8", "9"]
-    assert cues["sty_exclamations"].tolist() == [2, 0, 0]
-    assert cues["chr_red_share"].tolist() == [1, 0, 0]
+    assert cues["sty_exclamations"].fillna(-1).tolist() == [2, -1, 0]
+    assert cues["chr_red_share"].fillna(-1).tolist() == [1, -1, -1]
     assert cues["status"].tolist() == ["ok", "no text; picture not found", "no picture"]
     assert result.stdout == ""
     assert "no text; picture not found (1)" in result.stderr
@@ -62,7 +62,7 @@ def test_a_single_post_with_some_groups():
     cues = table(
         run("extract", "--text", "oh!", "--image", "data/img/red.png", "--groups", "chr, sty")
     )
-    names = [*TEXT_GROUPS["sty"], "known_share", *IMAGE_GROUPS["chr"]]
+    names = [*TEXT_GROUPS["sty"], "n_words", "known_share", *IMAGE_GROUPS["chr"]]
     assert list(cues) == ["text", "image", *names, "status"]
     assert cues.loc[0, ["sty_exclamations", "chr_red_share"]].tolist() == [1, 1]
 

@@ -30,7 +30,7 @@ def current_values():
         ("They betrayed us, and I am never cheerful... why? 💔", stripes.astype(np.uint8)),
         ("Slightly scared of the filthy café, but what a surprise", data.astronaut()[::-2, ::2]),
     ]
-    return post_cues(*zip(*posts, strict=True)).drop(columns="status").to_dict("list")
+    return post_cues(*zip(*posts, strict=True)).drop(columns="status").fillna(-9).to_dict("list")
 
 
 def test_values_change_only_with_the_version():

@@ -144,12 +144,12 @@ def test_a_full_disk_keeps_what_is_done(monkeypatch, room, left):
     assert len(finish()) == left
 
 
-def test_a_damaged_chunk_is_named():
+def test_a_damaged_chunk_is_computed_again():
+    whole, expected = finish(), Path("out.csv").read_bytes()
     stop(2)
     (chunk,) = Path("out.csv.unfinished").glob("*.chunk")
-    chunk.write_bytes(chunk.read_bytes()[:100])
-    with pytest.raises(InputError, match=f"{chunk.name} is damaged"):
-        finish()
+    chunk.write_bytes(chunk.read_bytes()[:700] + b"\xff" * 8 + chunk.read_bytes()[708:])
+    assert (finish(), Path("out.csv").read_bytes()) == (whole, expected)
 
 
 def test_a_file_that_is_not_ours_stays():

@@ -30,9 +30,9 @@ def posts():
 
 def test_it_gives_the_functions_values_under_their_names(posts):
     cues = CueTransformer().set_output(transform="pandas").fit_transform(posts)
-    texts = text_cues(posts["text"]).drop(columns=["known_share", "status"])
+    texts = text_cues(posts["text"]).drop(columns=["n_words", "known_share", "status"])
     images = image_cues(posts["image"]).drop(columns=["n_faces", "status"])
-    pd.testing.assert_frame_equal(cues, pd.concat([texts, images], axis="columns"))
+    pd.testing.assert_frame_equal(cues, pd.concat([texts, images], axis="columns").fillna(0))
 
 
 def test_it_is_cloned_and_scored_in_a_pipeline(posts):

@@ -1,10 +1,10 @@
+import os
 import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_models import Reading, load
 from cogsent_models.app.cli import main
@@ -16,10 +16,11 @@ from cogsent_models.streams.cache import FeatureCache, from_bytes, to_bytes
 WRITER = """
 import sys, numpy as np
 from cogsent_models import Reading
+from cogsent_models.arrays import digest
 from cogsent_models.streams.cache import FeatureCache
 cache = FeatureCache()
 for n in range(10**6):
-    cache.write({str(n): Reading(np.full(3, n), np.full((50, 100), n))})
+    cache.write({digest(n): Reading(np.full(3, n), np.full((50, 100), n))})
     if n == 200:
         print(flush=True)
 """
@@ -68,12 +69,12 @@ def test_a_reading_keeps_its_notes_and_values_that_lie_apart_in_memory():
 
 
 def test_the_oldest_entries_go_at_the_limit(monkeypatch):
-    monkeypatch.setenv("COGSENT_CACHE_GB", "0.002")
-    cache = FeatureCache()
-    for number in range(200):
-        cache.write({str(number): side(number)})
-    assert list(cache.read(["0", "199"])) == ["199"]
-    assert cache.store.volume() < 3e6
+    monkeypatch.setenv("COGSENT_CACHE_GB", "0.1")  # a 256th of it holds nine of these
+    cache, keys = FeatureCache(), [f"ab{digest(number)}" for number in range(40)]
+    for number, key in enumerate(keys):
+        cache.write({key: side(number)})
+        os.utime(cache.folder / "ab" / key[2:], (number, number))
+    assert list(cache.read(keys)) == keys[-9:]
 
 
 def test_two_writers_that_are_killed_leave_whole_entries():
@@ -84,25 +85,31 @@ def test_two_writers_that_are_killed_leave_whole_entries():
             assert writer.stdout.readline()
             writer.kill()
     cache = FeatureCache()
-    found = cache.read(cache.store)
+    found = cache.read(map(digest, range(len(cache.entries()))))
     assert len(found) > 200
-    assert all((own.tokens == int(key)).all() for key, own in found.items())
+    assert all(digest(int(own.tokens[0, 0])) == key for key, own in found.items())
 
 
 def test_the_command_shows_and_clears_only_what_is_ours(tmp_path):
-    FeatureCache().write({"a": side(1), "b": side(2)})
+    FeatureCache().write({digest(1): side(1), digest(2): side(2)})
     (tmp_path / "notes.txt").touch()
     assert "pictures: 2," in CliRunner().invoke(main, ["cache"]).output
     assert "pictures: 0," in CliRunner().invoke(main, ["cache", "--clear"]).output
     assert (tmp_path / "notes.txt").exists()
 
 
-def test_a_damaged_cache_names_a_fix_that_works(tmp_path):
-    (tmp_path / "features").mkdir()
-    (tmp_path / "features" / "cache.db").write_bytes(b"junk" * 100)
-    with pytest.raises(InputError, match="cogsent cache --clear"):
-        FeatureCache()
-    assert CliRunner().invoke(main, ["cache", "--clear"]).exit_code == 0
+def test_a_damaged_entry_is_computed_again(saved, unseen):
+    first = load(saved).predict(unseen.texts, unseen.images)
+    for path in FeatureCache().entries():
+        path.write_bytes(path.read_bytes()[:-40] + bytes(40))
+    assert load(saved).predict(unseen.texts, unseen.images).equals(first)
+
+
+def test_prediction_needs_no_cache(saved, model, tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "file" / "cache"))
+    assert load(saved).predict(["so sad"]).equals(model.predict(["so sad"]))
+    assert "without the cache" in caplog.text
 
 
 def test_keys_tell_apart_what_looks_alike():

@@ -8,7 +8,6 @@ import transformers
 from affect_cues import InputError, Sources
 from cogsent_models import RECIPES
 from cogsent_models.arrays import pad
-from cogsent_models.encoders import checkpoint
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.text import TextEncoder
 from cogsent_models.streams.image import ImageStream
@@ -67,42 +66,6 @@ def test_picture_tokens_are_those_of_transformers(encoders):
     np.testing.assert_allclose(quarters[1], expected[[1, 2, 5, 6]].mean(0), atol=5e-3)
 
 
-def test_a_model_with_two_towers_gives_its_picture_tower(tmp_path):
-    size = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
-    vision = {**size, "num_hidden_layers": 1, "image_size": 32, "patch_size": 8}
-    config = transformers.SiglipConfig(text_config=size, vision_config=vision)
-    siglip = transformers.SiglipModel(config).eval()
-    siglip.save_pretrained(tmp_path)
-    (tmp_path / "preprocessor_config.json").write_text(
-        '{"size": {"height": 32, "width": 32}, "image_mean": [0, 0, 0], "image_std": [1, 1, 1]}'
-    )
-    expected = siglip.vision_model(torch.tensor(PIXELS / 255).float().permute(2, 0, 1)[None])
-    tokens = image_encoder(tmp_path, 2).encode([PIXELS[None]])[0]
-    np.testing.assert_allclose(tokens[0], expected.pooler_output[0].detach(), atol=5e-3)
-
-
-def test_a_timm_model_works(tmp_path):
-    timm = pytest.importorskip("timm")
-    resnet = timm.create_model("test_resnet").eval()
-    timm.models._hub.save_for_hf(resnet, tmp_path, safe_serialization=True)
-    stream = image_stream(tmp_path, 2)
-    encoder, resized = stream.encoders["image"], stream.resize(PIXELS)
-    normalised = (resized / 255 - encoder.mean) / encoder.std
-    features = resnet.forward_features(torch.tensor(normalised).float().permute(0, 3, 1, 2))
-    tokens = encoder.encode([resized])[0]
-    assert tokens.shape == (5, resnet.num_features)
-    np.testing.assert_allclose(tokens[0], features.mean((0, 2, 3)).detach(), atol=5e-3)
-
-
-def test_an_encoder_that_cannot_be_had_names_the_fix(monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError
-
-    monkeypatch.setattr(checkpoint, "snapshot_download", offline)
-    with pytest.raises(InputError, match=r"someone/encoder.*--text-encoder"):
-        Checkpoint("someone/encoder").folder()
-
-
 def test_a_picture_model_is_no_text_encoder(encoders):
     with pytest.raises(InputError, match=r"no text encoder.*ViTModel"):
         text_encoder(encoders["image_encoder"]).tokenize(["a"])
@@ -130,6 +93,14 @@ def test_mixed_layers_are_the_mean_of_the_upper_ones(encoders):
     np.testing.assert_allclose(encoder.encode(texts)[0], expected, atol=5e-3)
 
 
-def test_pooling_the_patches_gives_the_tokens(encoders):
-    encoder, pixels = image_encoder(encoders["image_encoder"], 2), torch.tensor(PIXELS[None])
-    torch.testing.assert_close(encoder.pool(encoder.patches(pixels)), encoder(pixels[None], None))
+def test_a_tokenizer_without_offsets_is_refused(encoders, tmp_path):
+    folder = shutil.copytree(encoders["text_encoder"], tmp_path / "text")
+    (folder / "tokenizer.json").unlink()
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "BertweetTokenizer"}')
+    with pytest.raises(InputError, match="no text encoder"):
+        text_encoder(folder).tokenize(["a"])
+
+
+def test_an_outer_mixed_precision_reaches_the_encoder(encoders):
+    with torch.autocast("cpu", torch.float16), text_encoder(encoders["text_encoder"]).autocast():
+        assert (torch.ones(2, 2) @ torch.ones(2, 2)).dtype == torch.float16

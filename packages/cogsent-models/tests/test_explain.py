@@ -86,7 +86,7 @@ def test_shapley_values_match_the_formula_on_one_coalition_at_a_time(model, expl
     def worth(coalition):  # a training mean is zero once it is scaled
         kept = Batch()
         for (name, side), groups in zip(scaled.items(), (TEXT_GROUPS, IMAGE_GROUPS), strict=True):
-            keep = torch.tensor([group in coalition for group in groups for _ in groups[group]])
+            keep = side.cues.new_tensor([g in coalition for g in groups for _ in groups[g]])
             kept[name] = Modality(side.cues * keep, side.tokens * (name in coalition), side.mask)
         return model.network.answer(kept)["post"][0].cpu().numpy()
 
@@ -232,9 +232,9 @@ def test_the_leader_is_that_of_most_heads(model, explained):
 
 def test_only_the_post_itself_is_cached(model):
     model.predict(["one lovely street"], [PICTURE[1:]])
-    before = len(model.featurizer.cache.store)
+    before = len(model.featurizer.cache.entries())
     model.explain("one lovely street", PICTURE[1:])
-    assert len(model.featurizer.cache.store) == before
+    assert len(model.featurizer.cache.entries()) == before
 
 
 def test_it_works_with_gradients_off_and_leaves_none_behind(model, explained):
@@ -263,7 +263,7 @@ def trained(posts, quick, encoders):
 
     def make(own=None, **options):
         own = own or posts.take(range(30))
-        return train(own, own, recipe=recipe, progress=False, **(encoders | options))
+        return train(own, recipe=recipe, progress=False, **(encoders | options))
 
     return make
 

@@ -76,6 +76,20 @@ def test_a_cut_file_is_refused(copy, name):
         load(copy)
 
 
+@pytest.mark.parametrize("byte", [b"\0", b"\xff"])
+def test_overwritten_weights_are_refused(copy, byte):
+    weights = copy / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-4096] + byte * 4096)
+    with pytest.raises(InputError, match="checksum"):
+        load(copy)
+
+
+def test_a_blank_answer_is_never_ok(saved):
+    model = load(saved)
+    model.network.blend.mixes["text"].bias.fill_(float("nan"))
+    assert model.predict(["sad"])["status"][0].startswith("no answer")
+
+
 def test_the_split_is_not_needed_to_load(copy, model):
     (copy / "split.csv").write_text("")
     assert load(copy).config == model.config

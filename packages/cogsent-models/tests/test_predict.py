@@ -71,9 +71,9 @@ def test_a_picture_in_any_form_gives_the_same(model, unseen):
 def test_a_result_does_not_depend_on_its_batch(model, unseen, picks):
     texts = [unseen.texts[n] if has_text else "" for n, has_text, _ in picks]
     images = [unseen.images[n] if has_image else None for n, _, has_image in picks]
-    model.featurizer.cache.store.clear()
+    model.featurizer.cache.clear()
     together = model.predict(texts, images)[SHARES].iloc[0]
-    model.featurizer.cache.store.clear()
+    model.featurizer.cache.clear()
     alone = model.predict(texts[:1], images[:1])[SHARES].iloc[0]
     np.testing.assert_allclose(together, alone, atol=1e-5)
 

@@ -16,6 +16,17 @@ def test_a_stock_picture_joins_only_posts_with_the_same_text():
     assert groups.tolist() == [0, 0, 1, 2, 3]
 
 
+def test_a_stock_picture_leaves_repeated_texts_joined():
+    texts = [str(number // 2) for number in range(100)]
+    pictures = ["logo" if number % 5 == 0 else f"p{number}" for number in range(100)]
+    assert duplicate_groups(texts, pictures).tolist() == [number // 2 for number in range(100)]
+
+
+def test_a_chain_of_shared_pictures_is_cut_and_its_texts_stay_joined():
+    texts, pictures = ([str((number + shift) // 2) for number in range(100)] for shift in (0, 1))
+    assert duplicate_groups(texts, pictures).tolist() == [number // 2 for number in range(100)]
+
+
 def test_classes_keep_their_shares():
     labels = np.repeat(["a", "b", "c", "d"], [100, 50, 2, 1])
     held = hold_out(labels, np.arange(153), 0.1, seed=0)

@@ -65,8 +65,10 @@ def test_faults_of_validation_posts_are_named(fit, posts, caplog):
     texts = LabelledPosts(posts.texts, labels=posts.labels)
     with pytest.raises(InputError, match="too few"):
         fit(texts, LabelledPosts(images=posts.images, labels=posts.labels))
-    fit(posts, posts.take(range(9)), epochs=1)
-    assert "also training posts: 9" in caplog.text
+    trained = fit(posts.take(range(60)), posts.take(range(51, 90)), epochs=1)
+    assert "as they are training posts: 9" in caplog.text
+    assert trained.config.training.validation.posts == 30
+    assert fit(posts, posts, epochs=1).config.training.posts == 78
 
 
 def test_the_sides_own_labels_are_learned(fit, posts):

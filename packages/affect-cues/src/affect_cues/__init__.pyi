@@ -1,3 +1,5 @@
+from .checksums import sealed as sealed
+from .checksums import unsealed as unsealed
 from .cli import PlainErrorGroup as PlainErrorGroup
 from .cli_options import download_options as download_options
 from .cli_options import image_option as image_option
@@ -55,5 +57,6 @@ from .text.read import text_of as text_of
 from .text.sty import sty_cues as sty_cues
 from .transformer import CueTransformer as CueTransformer
 from .versioning import cue_set as cue_set
+from .versioning import pinned_sources as pinned_sources
 from .versioning import same_meaning as same_meaning
 from .web.downloads import downloads_folder as downloads_folder

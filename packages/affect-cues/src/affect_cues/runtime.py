@@ -23,7 +23,6 @@ def cache_folder() -> Path:
 
 def open_model(path: Path) -> Any:
     """An onnxruntime session of a model that ships in this package or in a dependency."""
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read when onnxruntime is imported
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

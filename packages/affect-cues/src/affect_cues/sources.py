@@ -1,6 +1,7 @@
 """The choice of models and lexicons behind the learned and lexical cues."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from .errors import InputError
 
@@ -12,7 +13,7 @@ class Sources:
     """Where the cues come from. The defaults ship with the package and work offline.
 
     Attributes:
-        aff: ``"builtin"``, or the hub id or folder of a GoEmotions model.
+        aff: ``"builtin"``, or the folder or hub id of a GoEmotions model, perhaps as ID@COMMIT.
         emolex: The path of your own NRC EmoLex file.
         intensities: The path of your own NRC Emotion Intensity Lexicon file.
         face: ``"builtin"`` or ``"deepface"``.
@@ -28,3 +29,9 @@ class Sources:
             raise InputError(
                 f"Unknown face source {self.face!r}. Choose {' or '.join(FACE_SOURCES)}."
             )
+
+
+def hub_name(source: str) -> tuple[str, str | None]:
+    """A model's folder or hub id, and any commit that is named after it."""
+    name, _, revision = source.partition("@")
+    return (source, None) if Path(source).exists() else (name, revision or None)

@@ -1,8 +1,9 @@
 """The file that a command writes: checked before the work, and replaced whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -46,4 +47,6 @@ def atomic_path(
         yield draft
         with draft.open("r+b") as file:
             os.fsync(file.fileno())  # or a power cut could leave the new name on an empty file
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
         draft.replace(target)

@@ -18,7 +18,7 @@ from .versioning import cue_set
 
 
 class CueTransformer(TransformerMixin, BaseEstimator):
-    """Turns posts into a matrix of cues. Nothing is learned from the data.
+    """Turns posts into a matrix of cues. Nothing is learned from the data. Missing cues are 0.
 
     `X` is a DataFrame with a text column, an image column or both. It may also be one list or
     Series: of pictures if it is named like `image_column` or only picture groups are asked for,
@@ -68,7 +68,7 @@ class CueTransformer(TransformerMixin, BaseEstimator):
                 f"Of {len(cues)} posts, some have a problem: {counts}. post_cues tells which.",
                 stacklevel=2,
             )
-        return cues[self.get_feature_names_out()].to_numpy(dtype=float)
+        return cues[self.get_feature_names_out()].fillna(0).to_numpy(dtype=float)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from .errors import InputError
-from .sources import Sources
+from .sources import FACE_SOURCES, Sources, hub_name
 
 NAME = "affect65"  # change it only if a cue comes to mean something else
 VERSION = 2  # raise it with any change that moves a value; tests/test_pinned_values.py checks
@@ -41,6 +42,24 @@ def same_meaning(one: str, other: str) -> bool:
     return len({re.sub(r"-v\d+", "", name, count=1) for name in (one, other)}) == 1
 
 
+def pinned_sources(sources: Sources, named: str | None = None) -> Sources:
+    """The same sources for any later day and working folder: whole paths, and the hub's commit.
+
+    Args:
+        named: What `cue_set` gave when they were first used, which has the commit's start.
+    """
+    files = {
+        name: str(Path(value).resolve())
+        for name, value in vars(sources).items()
+        if value not in (None, *FACE_SOURCES) and Path(value).exists()
+    }
+    if sources.aff != Sources.aff and "aff" not in files and "@" not in sources.aff:
+        first = re.search(r"\+aff\.(\w+)", named or "")
+        commit = _commit(sources.aff)
+        files["aff"] = f"{sources.aff}@{first[1] if first and first[1] != commit[:12] else commit}"
+    return replace(sources, **files)
+
+
 def _digest(files: list[Path]) -> str:
     total = hashlib.sha256()
     for path in files:
@@ -57,14 +76,19 @@ def _model_digest(source: str) -> str:
     if Path(source).is_dir():
         files = sorted(Path(source).glob("[!.]*"), key=lambda path: path.name)
         return _digest([path for path in files if path.is_file()])
+    return _commit(source)[:12]
 
+
+def _commit(source: str) -> str:
     from .text.aff import load_classifier
 
     load_classifier(source)  # fetches the model, or names what is missing
 
     from huggingface_hub import hf_hub_download
 
-    return Path(hf_hub_download(source, "config.json", local_files_only=True)).parent.name[:12]
+    name, revision = hub_name(source)
+    config = hf_hub_download(name, "config.json", revision=revision, local_files_only=True)
+    return Path(config).parent.name
 
 
 def _deepface_version() -> str:

@@ -49,8 +49,8 @@ def test_faces_are_averaged_by_area():
 
 
 @pytest.mark.parametrize("name", ["coffee", "brick", "rocket", "page"])
-def test_no_face_gives_zeros(name):
-    assert set(face_cues(getattr(data, name)()).values()) == {0}
+def test_no_face_gives_missing_values(name):
+    assert np.isnan([*face_cues(getattr(data, name)()).values()]).all()
 
 
 @pytest.fixture

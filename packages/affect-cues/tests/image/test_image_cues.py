@@ -44,8 +44,8 @@ def test_a_bad_picture_keeps_its_row_and_index(astronaut):
 @pytest.mark.parametrize("colour", [(0, 0, 0), (0, 0, 255)])
 def test_plain_pictures_of_any_shape(shape, colour):
     (row,) = image_cues([np.full((*shape, 3), colour, np.uint8)]).to_dict("records")
-    assert (row["status"], row["n_faces"], row["face_neutral"]) == ("ok", 0, 0)
-    assert np.isfinite([row[name] for name in CUES]).all()
+    assert (row["status"], row["n_faces"]) == ("ok", 0)
+    assert np.isfinite([row[name] for name in CUES]).tolist() == [False] * 7 + [True] * 26
 
 
 def test_one_picture_is_one_row_and_a_stack_is_many(astronaut, encode):

@@ -1,6 +1,7 @@
 import datetime
 import json
 import unicodedata
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -84,6 +85,14 @@ def test_one_column_keeps_commas_and_empty_posts(save):
     assert read(save('text\nwell, yes; no\n""\n\nimage\n')).texts == ["well, yes; no", "", "image"]
 
 
+def test_a_workbook_with_one_huge_cell_is_refused_unread(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", posts=[["text"], ["a"]])
+    with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings2.xml", "a" * 30_000_000)
+    with pytest.raises(InputError, match="unpacks to 30 MB"):
+        read_posts(path)
+
+
 def test_a_very_long_post(save):
     assert read(save(f"id,text\n1,{'a' * 300_000}\n")).texts == ["a" * 300_000]
 
@@ -119,6 +128,8 @@ def test_a_side_under_another_name_is_not_passed_over(save, caplog):
         ("id,body,kind\n1,hi,text\n2,ho,image\n", {}, "Its columns are 'id', 'body', 'kind'"),
         (",body,kind\n1,hi,text\n2,ho,image\n", {}, "Its columns are '', 'body', 'kind'"),
         ("id,body,a,b\n1,hi,text,image\n2,ho,text,\n", {}, "Its columns are 'id', 'body'"),
+        ("id,text,n\n1,I love\nnothing,4\n2,a,5\n", {}, "row 3 has 2 of .* line break"),
+        ("id,text\n1,I love\n\nnothing\n", {}, "row 4 has 1 of .* line break"),
         ("text,text\na,b\n", {}, "2 columns named 'text'"),
         ("", {}, "no posts"),
         ("text,image\n", {}, "no posts"),

@@ -1,7 +1,7 @@
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from affect_cues import InputError, TableWriter, count_posts, read_posts
+from affect_cues import InputError, Posts, TableWriter, count_posts, read_posts
 
 
 def shard(path, **columns):
@@ -53,4 +53,20 @@ def test_a_file_that_does_not_belong_is_named(tmp_path, columns, message):
     if columns:
         shard(tmp_path / "1.parquet", **columns)
     with pytest.raises(InputError, match=message):
+        read_posts(tmp_path)
+
+
+def test_all_that_arrow_reads_is_read(tmp_path):
+    shard(tmp_path / "label=__HIVE_DEFAULT_PARTITION__" / "000000_0", text=["a"])
+    shard(tmp_path / "label=yes" / "0.parq", text=["b"])
+    shard(tmp_path / "label=yes" / "more" / "0.parquet", text=["c"])
+    (tmp_path / "README.md").write_text("no shard")
+    posts = Posts.join(read_posts(tmp_path, label_column="label"))
+    assert (posts.texts, posts.labels) == (["a", "b", "c"], ["", "yes", "yes"])
+
+
+def test_a_delta_table_is_refused(tmp_path):
+    shard(tmp_path / "0.parquet", text=["deleted"])
+    (tmp_path / "_delta_log").mkdir()
+    with pytest.raises(InputError, match="Delta table"):
         read_posts(tmp_path)

@@ -1,8 +1,9 @@
 import math
+import shutil
 import sys
 
 import pytest
-from affect_cues import InputError, Sources, aff_cues, text_cues
+from affect_cues import InputError, Sources, aff_cues, cue_set, pinned_sources, text_cues
 from affect_cues.text import aff_builtin
 
 EKMAN = ["neutral", "Surprise", "sadness", "joy", "fear", "disgust", "anger"]
@@ -103,6 +104,23 @@ def test_a_damaged_model_is_refused(save_model, tmp_path, damage):
         (tmp_path / ("vocab.txt" if damage == "no tokenizer" else "config.json")).unlink()
     with pytest.raises(InputError, match="Cannot load the emotion model"):
         text_cues(["day"], sources=sources)
+
+
+def test_a_hub_model_stays_at_its_commit(save_model, tmp_path, monkeypatch):
+    constants = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    (repository := tmp_path / "hub" / "models--some--emotions" / "refs").mkdir(parents=True)
+    pinned = []
+    for commit, probability in (("a" * 40, 0.2), ("b" * 40, 0.7)):
+        save_model(dict.fromkeys(EKMAN, probability))
+        snapshot = repository.with_name("snapshots") / commit
+        shutil.copytree(tmp_path, snapshot, ignore=shutil.ignore_patterns("hub"))
+        (repository / "main").write_text(commit)
+        pinned.append(pinned_sources(Sources(aff="some/emotions")))
+    assert [aff_cues("day", sources=own)["aff_joy"] for own in pinned] == pytest.approx([0.2, 0.7])
+    assert cue_set(pinned[0]).endswith("+aff." + "a" * 12)
+    older = pinned_sources(Sources(aff="some/emotions"), cue_set(pinned[0]))
+    assert older.aff == "some/emotions@" + "a" * 12
 
 
 def test_a_missing_extra_names_the_install_command(monkeypatch):

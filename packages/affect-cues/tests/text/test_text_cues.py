@@ -18,7 +18,12 @@ def test_the_table_holds_each_groups_own_result():
     cues = aff_cues(text) | lex_cues(text) | sty_cues(text)
     assert len(cues) == 32
     row = text_cues([text]).iloc[0]
-    assert list(row.items()) == [*cues.items(), ("known_share", 1.0), ("status", "ok")]
+    assert list(row.items()) == [
+        *cues.items(),
+        ("n_words", 7),
+        ("known_share", 1.0),
+        ("status", "ok"),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -48,7 +53,7 @@ def test_two_spellings_of_a_post_give_the_same_cues(one, other):
 def test_a_cell_without_usable_text_keeps_its_row(text, status):
     table = text_cues(["good", text, "good"])
     assert list(table.status) == ["ok", status, "ok"]
-    assert not table.drop(columns="status").iloc[1].any()
+    assert table.drop(columns="status").iloc[1].isna().all()
 
 
 def test_words_for_nothing_are_texts():
@@ -98,7 +103,7 @@ def test_containers():
 
 def test_groups_come_in_their_fixed_order():
     table = text_cues(["good"], groups=["sty", "aff"])
-    assert [name[:3] for name in table.columns[:-2]] == ["aff"] * 7 + ["sty"] * 5
+    assert [name[:3] for name in table.columns[:-3]] == ["aff"] * 7 + ["sty"] * 5
     with pytest.raises(InputError, match="style"):
         text_cues(["good"], groups=["style"])
 
@@ -129,7 +134,7 @@ PIECES = ["not ", "good", "#", "@", "\n", "😂", "\u200d", "\ufe0f", "\u20e3", 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(st.sampled_from(PIECES) | st.characters(exclude_categories=[])).map("".join))
 def test_any_text_gives_finite_cues_in_range(text):
-    table = text_cues([text]).drop(columns="status")
+    table = text_cues([text]).query("status != 'no text'").drop(columns="status")
     assert np.isfinite(table.to_numpy()).all()
     shares = table.filter(regex="aff_|_share|vader_(pos|neg|neu)").to_numpy()
     assert ((shares >= 0) & (shares <= 1)).all()

@@ -182,8 +182,17 @@ def _home(variant: Variant, recipe: Recipe) -> str:
     """The variant's folder. It changes with any setting, default or line of the model's files."""
     settings = model_settings(variant.model, recipe, variant.settings)
     heads = [kind for kind in model_class(variant.model).__mro__ if issubclass(kind, Head)]
-    source = [inspect.getsource(sys.modules[kind.__module__]) for kind in heads]
+    modules = _with_their_parts({kind.__module__ for kind in heads})
+    source = [inspect.getsource(sys.modules[name]) for name in sorted(modules)]
     return f"{variant.model}-{_digest([settings, source])}"
+
+
+def _with_their_parts(names: set[str]) -> set[str]:
+    """These modules, and those of our layers and baselines that they take anything from."""
+    values = (value for name in names for value in vars(sys.modules[name]).values())
+    owners = {str(getattr(value, "__module__", "")) for value in values}
+    parts = {own for own in owners if own.startswith("cogsent_layers") or ".baselines." in own}
+    return names if parts <= names else _with_their_parts(names | parts)
 
 
 def _encoder(name: str | None) -> object:

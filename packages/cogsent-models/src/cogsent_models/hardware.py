@@ -1,4 +1,4 @@
-"""What this process runs on: its device, its precision, its cores and its place among others."""
+"""What this process runs on: its device, its precision and its cores."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
-from affect_cues import InputError
+from affect_cues import InputError, thread_count
 
 PRECISIONS = ("int8", "bfloat16", "float32")
 
@@ -15,13 +15,19 @@ Result = TypeVar("Result")
 
 
 def best_device() -> torch.device:
-    """The GPU if there is one, else the CPU."""
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """The one that COGSENT_DEVICE names. Otherwise the GPU if there is one, else the CPU."""
+    found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    asked = os.environ.get("COGSENT_DEVICE") or found.type
+    if asked not in ("cpu", found.type):
+        there = " or ".join(dict.fromkeys(("cpu", found.type)))
+        raise InputError(f"This machine has no device {asked!r}. Choose {there}.")
+    return torch.device(asked)
 
 
-def is_main_process() -> bool:
-    """False in all but one of the processes that `accelerate launch` starts."""
-    return os.environ.get("RANK", "0") == "0"
+def keep_to_allowed_cores() -> None:
+    """torch counts the host's cores, also in a container that may use only a few."""
+    if torch.get_num_threads() > thread_count():
+        torch.set_num_threads(thread_count())
 
 
 def precisions(device: torch.device) -> list[str]:

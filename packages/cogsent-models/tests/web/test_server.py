@@ -19,7 +19,7 @@ import uvicorn
 from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_models.app.cli import main
-from cogsent_models.app.server import listen, uploads
+from cogsent_models.app.server import gate, listen, uploads
 from cogsent_models.app.server.access import Access
 from cogsent_models.app.server.worker import Worker
 from fastapi import UploadFile
@@ -350,7 +350,10 @@ def test_a_compressed_export_whose_addresses_are_never_fetched(serve):
     files = {"table": ("feed.json.gz", gzip.compress(json.dumps({"feed": feed}).encode()))}
     assert "Try text_column post." in refusal(client.post("/api/table", files=files))[1]
     data = {"text_column": ["post.title", "post.body"], "format": "json"}
-    [row] = client.post("/api/table", data=data, files=files).json()
+    assert (
+        "image_column post.image" in refusal(client.post("/api/table", data=data, files=files))[1]
+    )
+    [row] = client.post("/api/table", data=data | {"texts_only": "true"}, files=files).json()
     assert (row["post"], row["status"]) == (feed[0]["post"], "ok")
     data |= {"image_column": "post.image", "download": "true"}
     assert (
@@ -365,3 +368,26 @@ def test_pictures_inside_an_uploaded_table(serve):
     files = [("table", ("a.parquet", table.to_parquet())), ("images", ("a", png()))]
     rows = serve().post("/api/table", data={"format": "json"}, files=files).json()
     assert [row["status"] for row in rows] == ["ok", "ok"]
+
+
+def test_a_stalled_upload_gives_up_its_place(serve, monkeypatch):
+    monkeypatch.setattr(gate, "SILENCE", 0.2)
+    client = serve(queue=1)
+    stalled = HTTPConnection(client.base_url.host, client.base_url.port, timeout=30)
+    kind = {"Content-Type": "application/x-www-form-urlencoded"}
+    stalled.request("POST", "/api/predict", b"text=a", kind | {"Content-Length": "2000"})
+    assert stalled.getresponse().status == 408
+    assert client.post("/api/predict", data=TEXT).status_code == 200
+
+
+@pytest.mark.parametrize("cell", ["a" * 100_000, [{"text": "a" * 100_000}]], ids=["flat", "nested"])
+def test_a_small_parquet_file_of_one_repeated_value_is_refused(serve, cell):
+    table = pd.DataFrame({"text": [cell] * 50}).to_parquet()
+    assert len(table) < 20_000
+    response = serve(megabytes=1).post("/api/table", files={"table": ("a.parquet", table)})
+    assert response.status_code == 413
+
+
+def test_texts_under_another_name_are_not_left_out(serve):
+    files = [("table", ("a.csv", b"Tweet,image\nawful,a.png\n")), ("images", ("a.png", png()))]
+    assert "Try text_column Tweet" in refusal(serve().post("/api/table", files=files))[1]

@@ -36,7 +36,8 @@ def image_cues(
 
     Args:
         images: A list, Series or generator of anything that `read_picture` reads. A Series keeps
-            its index. A missing or unreadable picture gets zero cues. An item may hold a post's
+            its index. A missing or unreadable picture has missing values, and one with no face
+            has them in that group. An item may hold a post's
             several pictures, whose cues are averaged and whose faces are taken together.
         groups: Any of ``"face"``, ``"chr"`` and ``"str"``; all by default. Only these are computed.
         sources: The expression model to use.
@@ -67,7 +68,7 @@ def image_cues(
                 faces += face.faces_of_pixels(picture.pixels, finder) if finder else []
         status = "; ".join(picture_notes(statuses)) or "ok"
         if not found:
-            return np.zeros(len(columns)), status
+            return np.full(len(columns), np.nan), status
         cues = {name: math.fsum(own[name] for own in found) / len(found) for name in found[0]}
         cues |= face.mean_emotions(faces) | {"n_faces": len(faces)}
         return np.array([cues[name] for name in columns]), status
@@ -76,7 +77,7 @@ def image_cues(
     values = np.reshape([cues for cues, _ in rows], (len(rows), len(columns)))
     table = pd.DataFrame(values, images.index if isinstance(images, pd.Series) else None, columns)
     table["status"] = pd.array([status for _, status in rows], dtype="str")
-    return table.astype({"n_faces": int}) if finder else table
+    return table
 
 
 def picture_notes(statuses: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ CUES = tuple(
         "Probability that a face "
         + ("is neutral" if emotion == "neutral" else f"shows {emotion}")
         + ", averaged over faces by area",
-        "0 to 1; the seven sum to 1, or to 0 with no face",
+        "0 to 1; the seven sum to 1; missing with no face",
         "A classifier trained on FER-2013 (Goodfellow et al., 2013)",
     )
     for emotion in EMOTIONS
@@ -87,6 +87,8 @@ def faces_of_pixels(pixels: Pixels, finder: Finder) -> list[Face]:
 
 
 def mean_emotions(faces: list[Face]) -> dict[str, float]:
+    if not faces:
+        return {cue.name: math.nan for cue in CUES}
     area = math.fsum(face.area for face in faces)
     return {
         cue.name: math.fsum(face.emotions[emotion] * face.area / area for face in faces)

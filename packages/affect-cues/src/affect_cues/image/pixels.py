@@ -31,11 +31,12 @@ def eight_bit(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I") or image.mode == "F":  # Pillow's convert() clips these at 255
         values = np.asarray(image)
         white = 65535 if image.mode != "F" else 1 if values.max() <= 1 else 255
-        grey = np.rint(values.clip(0, white) * np.float32(255 / white)).astype(np.uint8)
+        scaled = np.multiply(values.clip(0, white), 255 / white, dtype=np.float32)
+        grey = np.rint(scaled, out=scaled).astype(np.uint8)
         grey[values == image.info.get("transparency", -1)] = 255
         return Image.fromarray(grey)
     if image.has_transparency_data:
-        layer = image.convert("RGBA")
+        layer = image if image.mode == "RGBA" else image.convert("RGBA")
         image = Image.new("RGB", image.size, "white")
         image.paste(layer, mask=layer)
     if image.mode in {"L", "RGB", "CMYK"}:

@@ -3,9 +3,10 @@
 import io
 import os
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import IO
 
 import numpy as np
@@ -23,6 +24,7 @@ register_heif_opener()
 WORKING_SIDE = 480  # a face a tenth as wide still fills the 48 pixels of the expression model
 DECODED_MARGIN = 1.5  # a JPEG is decoded at 1/2, 1/4 or 1/8 size if this times `side` is left
 MAX_MEGAPIXELS = 120
+LARGE, ONE_AT_A_TIME = 25 * 10**6, Lock()  # pixels; so that memory does not grow with the cores
 FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "PPM", "JPEG2000")
 TOO_LARGE = f"picture over the limit of {MAX_MEGAPIXELS} megapixels"
 TO_UPRIGHT = {
@@ -75,7 +77,7 @@ def read_picture(source: PictureSource, *, side: int = WORKING_SIDE) -> Picture:
     except PermissionError:
         return Picture(None, "no permission to read the picture")
     except MemoryError:
-        raise
+        return Picture(None, "not enough memory for the picture")
     except Exception as error:  # decoders raise many kinds, and share no class for a short file
         short = re.search("truncated|end of file", str(error), re.IGNORECASE)
         return Picture(None, "picture truncated" if short else "picture damaged")
@@ -125,12 +127,21 @@ def _prepare(image: Image.Image, side: int, may_draft: bool = False) -> Picture:
         return Picture(None, "picture has no pixels")
     if may_draft:
         image.draft(None, (round(side * DECODED_MARGIN),) * 2)
-    image.load()
-    small = _shrink(eight_bit(image), side)
+    with ONE_AT_A_TIME if image.width * image.height > LARGE else nullcontext():
+        image.load()
+        small = _shrink(eight_bit(image), side)
+        orientation, profile = _orientation(image), image.info.get("icc_profile")
+        if may_draft and small is not image:
+            image.close()  # frees its pixels before the next large one is decoded
+    small = small if orientation is None else small.transpose(orientation)
+    return Picture(np.array(to_srgb(small, profile)))
+
+
+def _orientation(image: Image.Image) -> Image.Transpose | None:
     # ImageOps.exif_transpose also rewrites the metadata, which fails for some sound pictures.
     with suppress(KeyError, SyntaxError, ValueError):
-        small = small.transpose(TO_UPRIGHT[image.getexif()[ExifTags.Base.Orientation]])
-    return Picture(np.array(to_srgb(small, image.info.get("icc_profile"))))
+        return TO_UPRIGHT[image.getexif()[ExifTags.Base.Orientation]]
+    return None
 
 
 def _shrink(image: Image.Image, side: int) -> Image.Image:

@@ -17,6 +17,7 @@ import pandas as pd
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
+from ..checksums import sealed, unsealed
 from ..errors import InputError
 from ..tables.picture_cells import Unread
 from ..tables.posts import Posts
@@ -59,14 +60,13 @@ def encode(results: pd.DataFrame) -> bytes:
 
 def save(path: Path, encoded: bytes) -> None:
     with atomic_path(path) as draft:
-        draft.write_bytes(encoded)
+        draft.write_bytes(sealed(encoded))
 
 
-def load(path: Path) -> pd.DataFrame:
-    try:
-        return pa.ipc.open_file(path.read_bytes()).read_pandas()
-    except pa.ArrowException as error:
-        raise InputError(f"{path} is damaged. Delete that file.") from error
+def load(path: Path) -> pd.DataFrame | None:
+    """None if the chunk is not there or is damaged, so that it is computed again."""
+    encoded = unsealed(path.read_bytes()) if path.exists() else None
+    return None if encoded is None else pa.ipc.open_file(encoded).read_pandas()
 
 
 def has_results(folder: Path) -> bool:

@@ -152,6 +152,6 @@ class _Worker:
         for packed in batch["posts"]:
             posts = _unpack(packed)
             path, encoded = self.saved.path(posts), b""
-            if not path.exists():
+            if checkpoints.load(path) is None:
                 encoded = checkpoints.encode(self.job.compute(posts, tqdm(disable=True)))
             yield {"name": [path.name], "size": [len(posts)], "data": np.array([encoded], object)}

@@ -82,9 +82,9 @@ def _results(
     saved: Checkpoints, compute: Callable[..., pd.DataFrame], posts: Posts, bar: "tqdm[Any]"
 ) -> pd.DataFrame:
     path = saved.path(posts)
-    if not path.exists():
+    while (results := checkpoints.load(path)) is None:  # read back, so a resumed run cannot differ
         checkpoints.save(path, checkpoints.encode(compute(posts, bar)))
-    return checkpoints.load(path)  # also when new, so that a resumed run cannot differ
+    return results
 
 
 def _missing(posts: Posts, bar: "tqdm[Any]") -> pd.DataFrame:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .cells import cell_text, guard_formula, unguard_formula
-from .grid import HEADER_SEARCH_ROWS, Header, header_of, in_frames, records_below
+from .grid import HEADER_SEARCH_ROWS, Header, header_of, in_frames, records_below, unbroken
 from .options import ReadOptions
 from .streams import Sink, open_text, rows_of
 
@@ -34,7 +34,8 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
     if spaced:
         header = _header(path, options, separator, spaced)
     advice = f"Put double quotes around a cell that holds {separator!r}."
-    rows = _rows(path, options, separator, spaced)
+    mend = f"Put double quotes around a cell with a line break, or add the missing {separator!r}."
+    rows = unbroken(_rows(path, options, separator, spaced), header, mend)
     return in_frames(header.names, records_below(header, rows, advice), size)
 
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
@@ -23,7 +22,8 @@ from .grid import header_of, in_frames, records_below
 from .options import ReadOptions
 from .streams import Sink, rows_of
 
-MAX_ROWS = 1_048_576
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
+MOST_PACKING = 150  # a sheet's XML shrinks 10 to 30 times, and one huge cell 1,000 times
 MAX_CELL_LENGTH = 32_767
 EXACT_BELOW = 10**15  # Excel keeps 15 digits of a number
 NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -46,7 +46,9 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
             rows = _rows(values[name], formulas[name])
             advice = "Give each column a name, or clear the cells beside the table."
             yield from in_frames(header.names, records_below(header, rows, advice), size)
-    except (BadZipFile, KeyError, ParseError) as error:
+    except (InputError, PermissionError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, zlib, the XML parser and openpyxl share no class
         raise InputError(
             f"it is damaged, has a password, or is no workbook ({error}). Save it again as .xlsx."
         ) from error
@@ -55,6 +57,12 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
 @contextmanager
 def _open(path: Path, data_only: bool) -> Iterator[Any]:
     with open_seekable(path) as file:
+        for part in ZipFile(file).infolist():
+            if part.file_size > max(20 * 10**6, MOST_PACKING * part.compress_size):
+                raise InputError(
+                    f"a part of it unpacks to {part.file_size // 10**6:,} MB, over {MOST_PACKING} "
+                    "times its size, so it holds a huge cell. Save it as CSV."
+                )
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             workbook = openpyxl.load_workbook(file, read_only=True, data_only=data_only)
         with closing(workbook):
@@ -104,6 +112,8 @@ def write(path: Path) -> Iterator[Sink]:
 
     def append(frame: pd.DataFrame) -> None:
         nonlocal written
+        if frame.shape[1] > MAX_COLUMNS:
+            raise InputError(f"A worksheet holds {MAX_COLUMNS:,} columns. Write .parquet or .csv.")
         header = [] if written else [tuple(frame.columns)]
         for row in [*header, *rows_of(frame)]:
             written += 1

@@ -40,7 +40,7 @@ FORMATS = {
     ".parquet": Format(_each_time(parquet.read), parquet.write),
     ".xlsx": Format(_each_time(excel.read), excel.write, excel.check_room),
 }
-READABLE = FORMATS | {".js": JSON}
+READABLE = FORMATS | {".js": JSON} | dict.fromkeys(parquet.EXTENSIONS, FORMATS[".parquet"])
 TABLE_EXTENSIONS = (*READABLE, *OPENERS)
 """What the name of a table to read may end in."""
 

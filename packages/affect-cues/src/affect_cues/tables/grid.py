@@ -70,6 +70,19 @@ def records_below(header: Header, rows: Iterable[Sequence[Any]], advice: str) ->
         yield number, [*cells[:width], *[None] * (width - len(cells))]
 
 
+def unbroken(rows: Iterable[list[str]], header: Header, advice: str) -> Iterator[list[str]]:
+    """Raise where a line break may have cut a row in two. Others may lack their last cells."""
+    width, before = len(header.names), 0
+    for number, cells in enumerate(rows, 1):
+        if number > header.row and any(map(str.strip, cells)):
+            if len(cells) < width and (len(cells) == 1 or before + len(cells) == width + 1):
+                raise InputError(
+                    f"row {number} has {len(cells)} of the table's {width} cells. {advice}"
+                )
+            before = len(cells)
+        yield cells
+
+
 def in_frames(names: list[str], records: Iterable[Record], size: int) -> Iterator[pd.DataFrame]:
     """Chunks of records, indexed by row number. No cell's type or value is changed."""
     remaining = iter(records)

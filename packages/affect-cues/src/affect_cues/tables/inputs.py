@@ -47,8 +47,7 @@ def _holds_shards(folder: Path, out: Path | None, picture_folder: Path | None) -
     shards = [path for path in find_shards(folder) if path.resolve() != target]
     if not shards:
         return False
-    beside = target and target.parent in {shard.parent.resolve() for shard in shards}
-    if beside and out and out.suffix.lower() == ".parquet":
+    if target and target.is_relative_to(folder.resolve()) and target.suffix.lower() == ".parquet":
         raise InputError(f"{out} would be one of the input's shards. Write to another folder.")
     if picture_folder is None and any(map(_is_picture, folder.iterdir())):
         raise InputError(

@@ -31,6 +31,7 @@ class ReadOptions:
         download: Whether to fetch the pictures that are named by web address.
         allow_hosts: Hosts to fetch from even if their address is not public.
         keep_blank: Whether a picture column counts if every cell of it is blank.
+        insist: Whether it is an error, and not a warning, to leave likely pictures unread.
         progress: Whether downloading shows a progress bar.
     """
 
@@ -49,6 +50,7 @@ class ReadOptions:
     download: bool = False
     allow_hosts: Sequence[str] = ()
     keep_blank: bool = True
+    insist: bool = False
     progress: bool = False
 
     @property

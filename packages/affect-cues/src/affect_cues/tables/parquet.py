@@ -15,6 +15,7 @@ from .compression import open_seekable
 from .options import ReadOptions
 from .streams import Sink
 
+EXTENSIONS = (".parquet", ".parq", ".pq")
 ROW_GROUP_BYTES = 2**25  # a group for each chunk would bloat the index, which stays in memory
 
 
@@ -27,7 +28,11 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
 def plain_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except pa.ArrowException as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
+        if getattr(
+            error, "errno", None
+        ):  # Arrow raises OSError for bad content too, with no number
+            raise
         raise InputError(
             f"{name} is damaged, or not Parquet ({error}). Export it again."
         ) from error
@@ -36,7 +41,9 @@ def plain_errors(name: str) -> Iterator[None]:
 def batches(path: Path, size: int) -> Iterator[pa.RecordBatch]:
     with (
         open_seekable(path) as content,
-        pq.ParquetFile(content, buffer_size=2**20, pre_buffer=False) as file,
+        pq.ParquetFile(
+            content, buffer_size=2**20, pre_buffer=False, page_checksum_verification=True
+        ) as file,
     ):
         yield from file.iter_batches(size, use_threads=False)
 
@@ -66,7 +73,9 @@ def write(path: Path) -> Iterator[Sink]:
         def append(frame: pd.DataFrame) -> None:
             nonlocal writer, size
             table = pa.table({name: _array(column) for name, column in frame.items()})
-            writer = writer or stack.enter_context(pq.ParquetWriter(path, table.schema))
+            writer = writer or stack.enter_context(
+                pq.ParquetWriter(path, table.schema, write_page_checksum=True)
+            )
             group.append(table if table.schema == writer.schema else table.cast(writer.schema))
             size += table.nbytes + 1024 * table.num_columns  # each array has its own upkeep
             if size > ROW_GROUP_BYTES:

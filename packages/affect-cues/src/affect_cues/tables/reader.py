@@ -94,7 +94,10 @@ class Table:
             self.pictures.download(picture for _, picture in self._each_picture())
         for role in self.absent:
             if option := self._suggestions.option(role):
-                log.warning(f"{self.path} has no column {role!r}. To read one, add {option}")
+                message = f"{self.path} has no column {role!r}. To read one, add {option}"
+                if self.options.insist:
+                    raise InputError(f'{message}, or else --{role}-column ""')
+                log.warning(message)
 
     @cached_property
     def _suggestions(self) -> Suggestions:
@@ -136,7 +139,7 @@ class Table:
 
     def _check_texts(self, first: pd.DataFrame) -> None:
         """Raise rather than score pictures without their texts, or JSON in place of words."""
-        if not self.inputs or ("text" in self.absent and self._suggestions.sure_of_text):
+        if not self.inputs or ("text" in self.absent and self._suggestions.has_texts):
             error = self._suggestions.no_column(self.path, "'text'", "text", "--text-column")
             advice = '\nTo read the pictures alone, pass --text-column "".' * bool(self.inputs)
             raise InputError(f"{error}{advice}")

@@ -8,50 +8,69 @@ from urllib.parse import unquote
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from ..errors import InputError
 from . import parquet
+from .picture_cells import PICTURE_EXTENSIONS
 from .streams import Source
+
+LOGS = {"Delta": "**/_delta_log", "Hudi": ".hoodie", "Iceberg": "metadata/*.metadata.json"}
+"""Tables whose folders also hold files with rows that were deleted or replaced."""
 
 
 def find_shards(folder: Path) -> list[Path]:
-    """The Parquet files in a folder and in its `name=value` folders, with part-2 before part-10."""
-    shards = []
-    for path in sorted(folder.glob("[!._]*"), key=_natural):
-        if "=" in path.name and path.is_dir():
-            shards += find_shards(path)
-        elif path.suffix.lower() == ".parquet" and path.is_file():
-            shards.append(path)
-    return shards
+    """The Parquet files among those that Arrow finds, with part-2 before part-10."""
+    files = ds.dataset(folder, schema=pa.schema([]), format="parquet").files
+    return sorted(filter(_is_shard, map(Path, files)), key=_natural)
 
 
 def shard_sources(folder: Path) -> list[Source]:
     """A source for each shard. All give the same columns and types, and their rows count on."""
-    shards = find_shards(folder)
+    shards = find_shards(folder := folder.absolute())
     if not shards:
         raise InputError("it is a folder with no .parquet files. Name a table file.")
+    for kind, log in LOGS.items():
+        if any(folder.glob(log)):
+            raise InputError(
+                f"it is a {kind} table, whose files also hold deleted rows. Export it as Parquet."
+            )
     first_rows, schema = [1], None
     for path in shards:
         with parquet.plain_errors(path.name), pq.ParquetFile(path) as file:
-            own = pa.schema([*file.schema_arrow, *_partition(folder, path).schema])
+            named = [(name, pa.string()) for name in _partition(folder, path)]
+            own = pa.schema([*file.schema_arrow, *named])
             first_rows.append(first_rows[-1] + file.metadata.num_rows)
         schema = own if schema is None else _common(schema, own, path)
     return [
-        partial(_read, folder.absolute(), path.absolute(), schema, row)
+        partial(_read, folder, path, schema, row)
         for path, row in zip(shards, first_rows, strict=False)
     ]
 
 
-def _natural(path: Path) -> list[str]:
-    return [part.zfill(30) if part.isdecimal() else part for part in re.split(r"(\d+)", path.name)]
+def _is_shard(path: Path) -> bool:
+    """A damaged one is known by its name, and one with any other name by its first bytes."""
+    if (extension := path.suffix.lower()) in parquet.EXTENSIONS:
+        return True
+    if extension in PICTURE_EXTENSIONS:
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
-def _partition(folder: Path, path: Path) -> pa.Table:
-    """One row with the columns that Spark and others store in the names of a shard's folders."""
-    pairs = (part.split("=", 1) for part in path.parent.relative_to(folder).parts)
-    stored = pq.read_schema(path).names
-    return pa.table({name: [unquote(value)] for name, value in pairs if name not in stored})
+def _natural(path: Path) -> list[list[str]]:
+    pieces = (re.split(r"(\d+)", part) for part in path.parts)
+    return [[piece.zfill(30) if piece.isdecimal() else piece for piece in own] for own in pieces]
+
+
+def _partition(folder: Path, path: Path) -> dict[str, str | None]:
+    """The columns that Spark and others store in the names of a shard's folders, as text."""
+    parts, stored = path.parent.relative_to(folder).parts, pq.read_schema(path).names
+    names = [unquote(part.partition("=")[0]) for part in parts if "=" in part]
+    hive = ds.HivePartitioning(pa.schema([(name, pa.string()) for name in names]))
+    values = ds.get_partition_keys(hive.parse("/".join([*parts, path.name])))
+    return {name: values.get(name) for name in names if name not in stored}
 
 
 def _common(schema: pa.Schema, own: pa.Schema, path: Path) -> pa.Schema:
@@ -68,10 +87,10 @@ def _read(
     folder: Path, path: Path, schema: pa.Schema, first_row: int, size: int
 ) -> Iterator[pd.DataFrame]:
     def conform(batch: pa.RecordBatch) -> pa.RecordBatch:
-        for name, (value,) in partition.items():
-            batch = batch.append_column(name, pa.repeat(value, len(batch)))
+        for name, value in partition.items():
+            batch = batch.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(batch)))
         return batch.select(schema.names).cast(schema)
 
     with parquet.plain_errors(path.name):
-        partition = _partition(folder, path).to_pydict()
+        partition = _partition(folder, path)
         yield from parquet.in_frames(map(conform, parquet.batches(path, size)), first_row)

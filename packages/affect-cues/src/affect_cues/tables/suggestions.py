@@ -30,6 +30,7 @@ class Suggestions:
         text: The likeliest column of texts, or None.
         image: The same for pictures.
         sure_of_text: Whether that column is also named like one of texts.
+        has_texts: Whether it is, or else holds sentences.
     """
 
     def __init__(self, sample: pd.DataFrame) -> None:
@@ -43,6 +44,8 @@ class Suggestions:
         self.text = self._best({n: _as_texts(n.lower(), own) for n, own in self.values.items()})
         self.image = self._best({n: _as_pictures(n.lower(), own) for n, own in self.values.items()})
         self.sure_of_text = bool(self.text and TEXT_NAME.search(self.text.lower().strip()))
+        words = [len(WORD.findall(str(own)[:500])) for own in self.values.get(self.text or "", [])]
+        self.has_texts = self.sure_of_text or sum(words) > 3 * len(words)
 
     def option(self, role: str) -> str | None:
         name = {"text": self.text, "image": self.image}.get(role)

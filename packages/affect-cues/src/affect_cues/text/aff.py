@@ -1,5 +1,6 @@
 """The `aff` group: a classifier's probabilities for Ekman's six emotions and for neutral."""
 
+import math
 from functools import lru_cache
 
 from ..columns import Cue
@@ -44,5 +45,5 @@ def aff_cues(text: str, *, sources: Sources = Sources()) -> dict[str, float]:
 def aff_of_cleaned(cleaned: str, classifier: Classifier) -> tuple[dict[str, float], bool]:
     enough = 2 * MAX_TOKENS  # words; the rest would be tokenized only to be dropped
     start = " ".join(spell_emoji(cleaned).split(maxsplit=enough)[:enough])
-    values, cut = classifier(start) if cleaned else ([0.0] * len(CUES), False)
+    values, cut = classifier(start) if cleaned else ([math.nan] * len(CUES), False)
     return {cue.name: value for cue, value in zip(CUES, values, strict=True)}, cut

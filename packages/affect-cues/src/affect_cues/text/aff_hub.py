@@ -5,6 +5,7 @@ from threading import Lock
 from typing import Any
 
 from ..errors import InputError
+from ..sources import hub_name
 from .aff_classifier import EMOTIONS, MAX_TOKENS
 
 try:
@@ -75,7 +76,9 @@ def _load(source: str) -> tuple[Any, Any]:
 
 
 def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:
-    options: dict[str, Any] = {"local_files_only": local_files_only, "trust_remote_code": False}
+    source, revision = hub_name(source)
+    options: dict[str, Any] = {"local_files_only": local_files_only, "revision": revision}
+    options["trust_remote_code"] = False
     model, report = AutoModelForSequenceClassification.from_pretrained(
         source, output_loading_info=True, **options
     )

@@ -33,13 +33,13 @@ def text_cues(
 
     Args:
         texts: A list, Series or generator of texts. A Series keeps its index. None, NaN and blank
-            texts are missing, and get zero cues.
+            texts are missing, and so are their cues.
         groups: Any of ``"aff"``, ``"lex"`` and ``"sty"``; all by default. Only these are computed.
         sources: The model and lexicons to use.
 
     Returns:
-        The groups' columns, then `known_share` (of the words, as English) and `status`: "ok", or
-        what was wrong with the text.
+        The groups' columns, then `n_words`, `known_share` (of the words, as English) and
+        `status`: "ok", or what was wrong with the text.
 
     >>> text_cues(["so good!!"], groups=["sty"]).loc[0, "sty_exclamations"]
     np.float64(2.0)
@@ -53,16 +53,19 @@ def text_cues(
     if isinstance(texts, pd.DataFrame):
         raise InputError("text_cues takes one column of texts, such as table['text'].")
     columns = [name for group in TEXT_GROUPS if group in chosen for name in TEXT_GROUPS[group]]
-    columns.append("known_share")
+    columns += ["n_words", "known_share"]
     classifier = aff.load_classifier(sources.aff) if "aff" in chosen else None
     lexicons = lex.Lexicons.load(sources) if "lex" in chosen else None
 
     def row(cell: object) -> tuple[np.ndarray, str]:
         text = read_text(cell)
         if not text.marked:
-            return np.zeros(len(columns)), text.status
+            return np.full(len(columns), np.nan), text.status
         tokens = tokenize(text.marked)
-        cues = {"known_share": known_share(tokens)}
+        cues = {
+            "n_words": sum(token.is_word for token in tokens),
+            "known_share": known_share(tokens),
+        }
         notes = [FEW_KNOWN_WORDS] if cues["known_share"] < LEAST_KNOWN_SHARE else []
         if classifier:
             probabilities, cut = aff.aff_of_cleaned(text.plain, classifier)

@@ -12,6 +12,7 @@ from ..columns import Cue
 from ..sources import Sources
 from .clean import clean_with_pauses
 from .english import vader
+from .groups import GROUP_NAMES
 from .nrc import EMOTIONS, Lexicon, builtin_emolex, headword, read_lexicon
 from .tokens import NEGATIONS, Token, tokenize
 from .vader import vader_scores, valences
@@ -72,6 +73,8 @@ class Lexicons:
 
     def scores(self, word: str) -> dict[str, float]:
         """What a word adds to each cue before negation and degree."""
+        if headword(word, GROUP_NAMES):
+            return {}
         entry = headword(word, self.emolex)
         emotions = self.emolex[entry] if entry else {}
         if self.intensities is not None:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -55,7 +56,7 @@ def _read(path: Path, *_version: int) -> Lexicon:
     return lexicon
 
 
-def headword(word: str, lexicon: Lexicon) -> str | None:
+def headword(word: str, lexicon: Container[str]) -> str | None:
     """The lexicon's entry for a word: the word itself, or else the one that it is a form of."""
     if word in lexicon:
         return word

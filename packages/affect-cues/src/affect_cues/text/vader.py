@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, SentiText
 
 from .english import vader
+from .groups import GROUP_NAMES
 from .tokens import Token
 
 _LOOK_AHEAD = 2  # for idioms such as "kiss of death"
@@ -22,7 +23,7 @@ def valences(tokens: list[Token]) -> list[float]:
     values = [0.0] * len(tokens)
     for i, token in enumerate(tokens):
         is_modifier = lower[i] in BOOSTER_DICT or lower[i : i + 2] == ["kind", "of"]
-        if lower[i] in vader().lexicon and not is_modifier:
+        if lower[i] in vader().lexicon and not is_modifier and lower[i] not in GROUP_NAMES:
             ahead = [j for j in range(i + 1, i + 1 + _LOOK_AHEAD) if j < len(tokens)]
             near = words[token.reach : i + 1] + [words[j] for j in ahead if tokens[j].reach <= i]
             window = SimpleNamespace(words_and_emoticons=near, is_cap_diff=whole.is_cap_diff)

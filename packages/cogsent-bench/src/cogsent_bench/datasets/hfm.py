@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+from affect_cues import InputError
 from cogsent_models import LabelledPosts
 
 from cogsent_bench.datasets.dataset import Dataset
@@ -29,6 +30,8 @@ WHERE_TO_GET = (
 def read_hfm(path: str | PathLike[str]) -> Dataset:
     """Read the three files in `text`, and `dataset_image/<id>.jpg`."""
     folder = find(path, f"text/{FILES['valid']}", "HFM", WHERE_TO_GET).parent
+    if absent := [name for name in FILES.values() if not (folder / name).is_file()]:
+        raise InputError(f"{folder} lacks {absent[0]}. {WHERE_TO_GET}")
     table = pd.DataFrame(
         [(part, *line) for part, name in FILES.items() for line in _lines(folder / name)],
         columns=["part", "id", "text", "label"],

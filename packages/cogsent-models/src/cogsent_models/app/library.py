@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+import torch
 from affect_cues import InputError, Sources
 
 from cogsent_models.model import folder
@@ -84,4 +85,5 @@ def train(
             raise InputError(f"epochs must be 1 or more, not {epochs}.")
         schedule = replace(begin.recipe.schedule, epochs=epochs, min_steps=0)
         begin = replace(begin, recipe=replace(begin.recipe, schedule=schedule))
-    return Model(*train_from(begin, encoders, posts, valid, seed, progress))
+    with torch.random.fork_rng(devices=[]):  # the caller's random numbers go on as they would
+        return Model(*train_from(begin, encoders, posts, valid, seed, progress))

@@ -1,6 +1,7 @@
 """What the text and picture encoders share: loading when needed, precision, and tuned weights."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 import numpy as np
@@ -80,10 +81,10 @@ class Encoder(nn.Module):
         """The (length, width) output of each input, in float16."""
         raise NotImplementedError
 
-    def autocast(self) -> torch.autocast:
-        """Matrix products in the hardware's fast precision, and the rest in float32."""
-        dtype = encoder_dtype(self.device)
-        return torch.autocast(self.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16)
+    def autocast(self) -> AbstractContextManager[Any]:
+        """Matrix products in bfloat16 where that is fast. Elsewhere the caller's choice stands."""
+        fast = encoder_dtype(self.device) == torch.bfloat16
+        return torch.autocast(self.device.type, torch.bfloat16) if fast else nullcontext()
 
     def _run(self, batches: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[Any]:
         """The float16 output of each item in the padded batches."""
@@ -98,10 +99,7 @@ class Encoder(nn.Module):
 
     def _prepare(self, model: Any, tuned: Mapping[str, Tensor], device: torch.device) -> None:
         dtype = encoder_dtype(device)
-        fits = (
-            model.config.model_type in int8.FAMILIES or self.checkpoint.digest in int8.CHECKPOINTS
-        )
-        in_integers = fits and "int8" in precisions(device)
+        in_integers = model.config.model_type in int8.FAMILIES and "int8" in precisions(device)
         for name, weight in tuned.items():
             if not name.endswith((".up", ".down")):
                 model.get_parameter(name).copy_(weight)

@@ -2,16 +2,24 @@
 
 import hashlib
 import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from affect_cues import InputError
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HFValidationError
+from safetensors import SafetensorError
+
+from cogsent_models.encoders import hub
 
 FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
 WEIGHTS = "model*.safetensors"
 PATTERNS = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
+FAULTS = (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError)
+"""What the libraries raise for files that are missing, damaged or of another kind."""
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True)
@@ -51,34 +59,38 @@ class Checkpoint:
             if path.is_file():
                 shutil.copyfile(path, target / path.name)
 
+    def open(self, noun: str, load: Callable[[Path], Loaded]) -> Loaded:
+        """What `load` makes of the folder. A copy that lacks files is first completed."""
+        folder = self.folder()
+        if not Path(self.name).is_dir():
+            with suppress(*FAULTS):
+                return load(folder)
+            folder = self._download(folder.name)
+        try:
+            return load(folder)
+        except FAULTS as error:
+            raise self.unusable(noun, error) from error
+
     def unusable(self, noun: str, cause: object) -> InputError:
-        reason = str(cause).partition("\n")[0][:200].rstrip(".")
+        reason = str(cause).partition("\n")[0][:300].rstrip(".")
         return InputError(
-            f"{self.name} is no {noun} encoder, or its files in {self.folder()} are damaged: "
-            f"{reason}. Name another, or delete that copy and download it again."
+            f"{self.name} is no {noun} encoder that we can use, or its files in {self.folder()} "
+            f"are damaged: {reason}. Name another, or delete that copy and download it again."
         )
 
     def _from_hub(self) -> Path:
-        for offline in (True, False):
-            try:
-                folder = Path(
-                    snapshot_download(
-                        self.name,
-                        revision=self.revision,
-                        allow_patterns=PATTERNS,
-                        local_files_only=offline,
-                    )
-                )
-            except (OSError, HFValidationError):
-                continue
-            if not offline or any(folder.glob(WEIGHTS)):
-                return folder
-        raise InputError(
+        revision = self.revision or hub.COMMITS.get(self.name)
+        folder = hub.on_this_machine(self.name, revision, PATTERNS)
+        return folder if folder and any(folder.glob(WEIGHTS)) else self._download(revision)
+
+    def _download(self, revision: str | None) -> Path:
+        problem = (
             f"The encoder {self.name} is not a folder, is not whole on this machine and could "
             f"not be downloaded from the Hugging Face hub. Check the name and the connection, "
             f"bring the folder that `cogsent download` makes on another machine, or name one "
             f"that holds the encoder with --text-encoder or --image-encoder."
         )
+        return hub.download(self.name, revision, PATTERNS, problem)
 
 
 def _digest(folder: Path) -> str:

@@ -35,9 +35,8 @@ class ImageEncoder(Encoder):
 
     def pool(self, hidden: Tensor) -> Tensor:
         """The tokens, in a way that gradients can pass."""
-        layer = getattr(self.model, "head", None) or getattr(self.model, "pooler", None)
         with self.autocast():
-            pooled = layer(hidden) if layer and hidden.ndim == 3 else None
+            pooled = self._pooled(hidden)
         return self._tokens(hidden, pooled)
 
     def patch_grid(self, hidden: Tensor) -> Tensor:
@@ -60,6 +59,21 @@ class ImageEncoder(Encoder):
             output = self.model(pixel_values=((pixels / 255 - mean) / std).permute(0, 3, 1, 2))
         return output.last_hidden_state.float(), output.get("pooler_output")
 
+    def _pooled(self, hidden: Tensor) -> Tensor | None:
+        """The model's `pooler_output`, where that is neither the first token nor the plain mean."""
+        model = self.model
+        match model.config.model_type:
+            case "timm_wrapper":
+                return model.timm_model.forward_head(hidden, pre_logits=True)
+            case "clip_vision_model":
+                return model.post_layernorm(hidden[:, 0])
+            case "convnext" | "convnextv2":
+                return model.layernorm(hidden.mean((2, 3)))
+            case "swin":
+                return hidden.mean(1)
+        layer = getattr(model, "head", None) or getattr(model, "pooler", None)
+        return layer(hidden) if layer and hidden.ndim == 3 else None
+
     def _tokens(self, hidden: Tensor, pooled: Tensor | None) -> Tensor:
         patches = self.patch_grid(hidden)
         if pooled is not None and pooled[0].numel() == patches.shape[1]:
@@ -67,5 +81,13 @@ class ImageEncoder(Encoder):
         else:
             summary = hidden[:, 0] if hidden.ndim == 3 else patches.mean((2, 3))
         if self.grid:
-            patches = F.adaptive_avg_pool2d(patches, self.grid)
+            patches = in_cells(patches, self.grid)
         return torch.cat([summary[:, None], patches.flatten(2).transpose(1, 2)], dim=1)
+
+
+def in_cells(patches: Tensor, grid: int) -> Tensor:
+    """`adaptive_avg_pool2d` as two products, since Apple's MPS cannot pool 7 rows into 2."""
+    rows, columns = (
+        F.adaptive_avg_pool1d(torch.eye(n), grid).to(patches) for n in patches.shape[2:]
+    )
+    return rows.T @ patches @ columns

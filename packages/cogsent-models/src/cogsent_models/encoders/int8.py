@@ -5,11 +5,9 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit"}
+FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit", "xlm-roberta"}
 """The model types whose features rounding moves by about a tenth of their deviation. BERT's move
 by twice that, so it stays in floating point, as do the types that were not measured."""
-CHECKPOINTS = {"24a5c215c05396326d9d94811bc22ef6"}
-"""The digests of single encoders of other types, on which the shipped model was trained in int8."""
 
 
 class Int8Linear(nn.Module):

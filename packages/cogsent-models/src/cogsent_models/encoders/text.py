@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,14 +42,17 @@ class TextEncoder(Encoder):
         from transformers import AutoTokenizer
 
         words = self.model.config.vocab_size
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(self.checkpoint.folder())
-        except (OSError, ValueError) as error:
-            raise self.checkpoint.unusable("text", error) from error
-        # Without its files, transformers makes up a tokenizer that knows no words.
-        if len(tokenizer) < words / 2:
-            raise self.checkpoint.unusable("text", "the tokenizer's files are missing")
-        return tokenizer
+
+        def load(folder: Path) -> Any:
+            tokenizer = AutoTokenizer.from_pretrained(folder)
+            # Without its files, transformers makes up a tokenizer that knows no words.
+            if len(tokenizer) < words / 2:
+                raise ValueError("the tokenizer's files are missing")
+            if not tokenizer.is_fast:
+                raise ValueError("its tokenizer cannot tell where in a text a token stands")
+            return tokenizer
+
+        return self.checkpoint.open("text", load)
 
     def tokenize(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[bool]]:
         """Each text's token ids, and whether it was cut at `max_tokens`."""

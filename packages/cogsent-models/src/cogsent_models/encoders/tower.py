@@ -1,9 +1,9 @@
 """Load a pretrained encoder with transformers."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from affect_cues import InputError
-from safetensors import SafetensorError
 
 from cogsent_models.encoders.checkpoint import Checkpoint
 
@@ -21,27 +21,27 @@ def load_tower(checkpoint: Checkpoint, tower: Tower) -> Any:
     from transformers import AutoConfig, AutoModel
     from transformers.utils import logging
 
-    folder = checkpoint.folder()
-    logging.set_verbosity_error()  # its report lists the heads and towers left out on purpose
-    logging.disable_progress_bar()
-    try:
+    def load(folder: Path) -> tuple[Any, dict[str, Any]]:
         config = AutoConfig.from_pretrained(folder)
         # timm saves the size of its head here, and transformers passes its own.
         (getattr(config, "model_args", None) or {}).pop("num_classes", None)
-        model, report = AutoModel.from_pretrained(
+        return AutoModel.from_pretrained(
             folder,
             config=getattr(config, tower.config, config),
             dtype="float32",
             use_safetensors=True,
             output_loading_info=True,
         )
+
+    logging.set_verbosity_error()  # its report lists the heads and towers left out on purpose
+    logging.disable_progress_bar()
+    try:
+        model, report = checkpoint.open(tower.noun, load)
     except ImportError as error:
         raise InputError(
             f"{checkpoint.name} needs a library that is not installed. For timm models, install "
             f"cogsent-models[timm]. {error}"
         ) from error
-    except (OSError, ValueError, SafetensorError) as error:
-        raise checkpoint.unusable(tower.noun, error) from error
     if model.main_input_name != tower.input or model.config.is_encoder_decoder:
         raise checkpoint.unusable(tower.noun, f"it is a {type(model).__name__}")
     # A pooler that the checkpoint lacks would be random, and different at every load.

@@ -1,6 +1,5 @@
 """Share a prediction out among each stream's tokens and its groups of cues."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import product
@@ -8,6 +7,8 @@ from itertools import product
 import numpy as np
 import torch
 from torch import Tensor
+from torch.backends import cudnn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cogsent_models.explanation.findings import Part
 from cogsent_models.explanation.shapley import shapley_values
@@ -15,9 +16,6 @@ from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.networks.scaling import Scaler
 from cogsent_models.streams.stream import POST, STREAMS
-
-# vmap runs fused attention once per variant, and says so. There are only eight.
-warnings.filterwarnings("ignore", "There is a performance drop")
 
 
 @torch.no_grad()
@@ -72,7 +70,8 @@ def _every_choice(function: Callable[..., Tensor], *variants: Tensor) -> Tensor:
     for place in reversed(places):
         mapped = torch.vmap(mapped, tuple(0 if other == place else None for other in places))
     if any(len(own) > 1 for own in variants):
-        with suppress(RuntimeError):  # vmap refuses a model that branches on its inputs
+        # vmap refuses a model that branches on its inputs, and some fused kernels.
+        with suppress(RuntimeError), sdpa_kernel(SDPBackend.MATH), cudnn.flags(enabled=False):
             return mapped(*variants)
     return torch.stack([function(*choice) for choice in product(*variants)])
 

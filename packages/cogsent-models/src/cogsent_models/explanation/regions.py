@@ -32,8 +32,10 @@ def weigh_regions(
         return []
     encoder = stream.encoders["image"]
     with torch.no_grad():
-        hidden = encoder.patches(torch.from_numpy(stream.resize(pixels)).to(slope.device))
-    weights = _by_patches(encoder, hidden, slope).cpu() + FACE_WEIGHT * share * _by_faces(faces)
+        hidden = encoder.patches(torch.from_numpy(stream.resize(pixels)).to(encoder.device))
+    weights = _by_patches(
+        encoder, hidden, slope.to(encoder.device)
+    ) + FACE_WEIGHT * share * _by_faces(faces)
     weights = _to_one(weights).flatten()
     chosen = weights.topk(CHOSEN).indices.tolist()
     return [
@@ -73,7 +75,7 @@ def _by_patches(encoder: ImageEncoder, hidden: Tensor, slope: Tensor) -> Tensor:
     patches = patches - patches.mean((2, 3), True)
     maps = torch.cat([(patches * along).sum(1) for along in (own, whole)])
     maps = F.normalize(maps.flatten(1), eps=1e-30).view_as(maps).sum(0)
-    return _to_one(F.adaptive_avg_pool2d(maps[None], GRID)[0])
+    return _to_one(F.adaptive_avg_pool2d(maps[None].cpu(), GRID)[0])
 
 
 def _by_faces(faces: Sequence[Face]) -> Tensor:

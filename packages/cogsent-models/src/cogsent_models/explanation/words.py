@@ -91,7 +91,9 @@ def _through_cues(model: Predictor, words: list[str], slopes: Modality) -> np.nd
     distinct = list(dict.fromkeys(pairs))
     table = text_cues(distinct, groups=["lex", "sty"], sources=model.config.sources)
     columns = TextStream.cue_names()
-    cues = table.set_axis(distinct).reindex(pairs, columns=columns, fill_value=0).to_numpy()
+    cues = (
+        table.set_axis(distinct).reindex(pairs, columns=columns, fill_value=0).fillna(0).to_numpy()
+    )
     return (cues[::2] - cues[1::2]) @ slopes.cues[0].cpu().numpy()
 
 

@@ -1,6 +1,8 @@
 """A saved model: `config.json`, `model.safetensors` and `split.csv` in one folder."""
 
+import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -8,13 +10,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from affect_cues import InputError, cue_set, same_meaning
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HFValidationError
+from affect_cues import InputError, cue_set, pinned_sources, same_meaning
 from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from cogsent_models.encoders import hub
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.model.config import FORMAT, ModelConfig
 from cogsent_models.model.upgrade import Weights, from_format_1
@@ -22,6 +23,7 @@ from cogsent_models.model.upgrade import Weights, from_format_1
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
 SHIPPED = {"shipped": PRETRAINED / "sentiment", "mvsa-single": PRETRAINED / "mvsa-single"}
 CONFIG, WEIGHTS, SPLIT = "config.json", "model.safetensors", "split.csv"
+CHECKSUM = "weights_sha256"
 ENCODER = "{}-encoder"
 """The sub-folder that holds a pretrained encoder, in a model that was saved with them."""
 
@@ -53,13 +55,15 @@ def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = Fa
     with TemporaryDirectory(prefix=".saving-", dir=path.parent) as temporary:
         draft = Path(temporary, "model")
         draft.mkdir()
-        (draft / CONFIG).write_bytes(TypeAdapter(ModelConfig).dump_json(model.config, indent=2))
         weights = {
             f"{part}/{name}": weight.cpu().contiguous()
             for part, own in model.weights.items()
             for name, weight in own.items()
         }
         save_file(weights, draft / WEIGHTS)
+        described = TypeAdapter(ModelConfig).dump_python(model.config, mode="json")
+        described[CHECKSUM] = _checksum(draft)
+        (draft / CONFIG).write_text(json.dumps(described, indent=2, ensure_ascii=False), "utf-8")
         (draft / WEIGHTS).chmod((draft / CONFIG).stat().st_mode)  # safetensors makes it private
         if model.split is not None:
             model.split.to_csv(draft / SPLIT, index=False)
@@ -77,7 +81,9 @@ def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
     """
     folder = _locate(source)
     saved = _read(folder, source)
-    config = saved.config
+    config = replace(
+        saved.config, sources=pinned_sources(saved.config.sources, saved.config.cue_set)
+    )
     if not same_meaning(current := cue_set(config.sources), config.cue_set):
         raise InputError(
             f"The model was trained on the cues {config.cue_set}, and those here are {current}. "
@@ -100,7 +106,7 @@ def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
 
     for stream in config.streams.values():
         stream.encoders.update({name: moved(name, own) for name, own in stream.encoders.items()})
-    return saved
+    return replace(saved, config=config)
 
 
 def _read(folder: Path, source: Place) -> SavedModel:
@@ -114,8 +120,12 @@ def _read(folder: Path, source: Place) -> SavedModel:
                 f"{source} is in model format {version}, and this version reads up to "
                 f"{FORMAT}. Upgrade cogsent-models."
             )
+        if CHECKSUM in described and described[CHECKSUM] != _checksum(folder):
+            raise ValueError(f"{WEIGHTS} does not have the checksum that it was saved with")
         weights: Weights = {"network": {}}
         for key, weight in load_file(folder / WEIGHTS).items():
+            if CHECKSUM not in described and not weight.isfinite().all():
+                raise ValueError(f"its weight {key} holds no number")
             part, name = key.split("/")
             weights.setdefault(part, {})[name] = weight
         if version == 1:
@@ -134,14 +144,17 @@ def _read(folder: Path, source: Place) -> SavedModel:
     return SavedModel(config, weights, None)
 
 
+def _checksum(folder: Path) -> str:
+    with (folder / WEIGHTS).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _locate(source: Place) -> Path:
     if source is not None and Path(source).exists():
         return Path(source)
     if source is None or source in SHIPPED:
         return SHIPPED[str(source or "shipped")]
-    try:
-        if isinstance(source, str) and "/" in source:
-            return Path(snapshot_download(source, allow_patterns=[CONFIG, WEIGHTS]))
-    except (OSError, HFValidationError):
-        pass
-    raise InputError(f"The model {source} is neither a folder nor on the Hugging Face hub.")
+    problem = f"The model {source} is neither a folder nor on the Hugging Face hub."
+    if not (isinstance(source, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", source)):
+        raise InputError(problem)
+    return hub.download(source, None, [CONFIG, WEIGHTS, ENCODER.format("*") + "/*"], problem)

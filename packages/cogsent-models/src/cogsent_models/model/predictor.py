@@ -13,7 +13,7 @@ from affect_cues import InputError
 from tqdm import tqdm
 
 from cogsent_models.arrays import chunks
-from cogsent_models.hardware import best_device, is_main_process
+from cogsent_models.hardware import best_device, keep_to_allowed_cores
 from cogsent_models.model import folder
 from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.network import Network
@@ -25,6 +25,13 @@ from cogsent_models.streams.featurizer import Featurizer, Post
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import POST, STREAMS, Reading
 
+NO_ANSWER = Note(Kind.UNREADABLE, "no answer: the model or an encoder is damaged")
+
+
+def _is_follower() -> bool:
+    """Whether Accelerate has joined this process to others, of which the first one saves."""
+    return torch.distributed.is_initialized() and torch.distributed.get_rank() > 0
+
 
 class Predictor:
     """A model with all its methods but `explain`, which needs the views."""
@@ -33,6 +40,7 @@ class Predictor:
         self.saved, self.config = saved, saved.config
         self.classes = list(self.config.classes)
         self.device = best_device()
+        keep_to_allowed_cores()
         self.network = Network(self.config.network, self.config.classes).to(self.device).eval()
         try:
             self.network.load_state_dict(saved.weights["network"])
@@ -135,7 +143,7 @@ class Predictor:
 
         With `encoders`, the pretrained encoders are copied into it, so that it needs no network.
         """
-        if is_main_process():
+        if not (torch.distributed.is_available() and _is_follower()):
             folder.write(self.saved, path, encoders=encoders)
 
     def score(self, cells: Cells, progress: "bool | tqdm[Any]" = False) -> pd.DataFrame:
@@ -179,7 +187,11 @@ class Predictor:
                 parts[name].append(own.where(there[:, None], torch.nan).cpu().double().numpy())
             for name, values in self.network.head.extras(batch, scores).items():
                 extras.setdefault(name, []).extend(values)
-            statuses += [status_of(self._notes(post, columns)) for post in chunk]
+            lost = (batch.present.any(1) & ~scores[POST].isfinite().all(1)).tolist()
+            statuses += [
+                status_of([*self._notes(post, columns), *[NO_ANSWER] * is_lost])
+                for post, is_lost in zip(chunk, lost, strict=True)
+            ]
             facts += [
                 {k: v for own in post.values() for k, v in own.facts.items()} for post in chunk
             ]

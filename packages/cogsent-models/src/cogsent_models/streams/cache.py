@@ -1,26 +1,32 @@
-"""Cues and frozen features on disk, keyed by content and by all that changes their values."""
+"""Cues and frozen features on disk, keyed by content and by all that changes their values.
 
+Each entry is a file with a checksum. That needs no lock, so it is safe on a network drive too.
+"""
+
+import logging
 import os
+import secrets
 import shutil
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import diskcache
 import numpy as np
-from affect_cues import InputError, cache_folder, downloads_folder
+from affect_cues import InputError, cache_folder, downloads_folder, sealed, unsealed
 from pydantic import TypeAdapter
-from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from cogsent_models.notes import Note
 from cogsent_models.streams.stream import Reading
 
 GIGABYTES = 8
+SHELVES = 256
+"""The first two digits of a key name its folder, and each folder keeps to its share of the size."""
 REST: TypeAdapter[Any] = TypeAdapter(tuple[tuple[Note, ...], str, dict[str, str]])
 """What a reading holds beside its arrays."""
+
+log = logging.getLogger(__name__)
 
 
 def size_limit() -> int:
@@ -29,18 +35,6 @@ def size_limit() -> int:
     if not asked.replace(".", "", 1).isdecimal():
         raise InputError(f"COGSENT_CACHE_GB is {asked!r}. Give a number of gigabytes, such as 2.5.")
     return int(float(asked) * 10**9)
-
-
-@contextmanager
-def using_cache() -> Iterator[None]:
-    """Turn a fault of the cache's files into an error that names the fix."""
-    try:
-        yield
-    except (OSError, sqlite3.Error, SafetensorError) as error:
-        raise InputError(
-            f"The cache in {cache_folder()} is damaged, full or not writable ({error}). Empty it "
-            f"with `cogsent cache --clear`, or name another folder in COGSENT_CACHE."
-        ) from error
 
 
 def checkpoint(key: str) -> Path:
@@ -53,18 +47,32 @@ def checkpoints() -> list[Path]:
     return list(pattern.parent.glob(pattern.name))
 
 
-@using_cache()
 def empty() -> None:
     """Delete what we put in the cache folder, and nothing else that is there."""
-    for path in checkpoints():
+    features = FeatureCache()
+    features.clear()
+    for path in (*checkpoints(), *features.folder.glob("cache.db*")):
         path.unlink(missing_ok=True)
     for folder in downloads_folder().glob("[0-9a-f][0-9a-f]"):
         shutil.rmtree(folder)
+
+
+def store(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, in a folder that only this user can read."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{secrets.token_hex(8)}")
     try:
-        FeatureCache().store.clear(retry=True)  # safe beside a run that is using it
-    except (InputError, sqlite3.DatabaseError):
-        for path in (cache_folder() / "features").glob("cache.db*"):
-            path.unlink()
+        draft.write_bytes(sealed(content))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def stored(path: Path) -> bytes | None:
+    """What `store` wrote, or None if it is not there or is damaged."""
+    with suppress(OSError):
+        return unsealed(path.read_bytes())
+    return None
 
 
 def to_bytes(reading: Reading) -> bytes:
@@ -80,22 +88,45 @@ def from_bytes(data: bytes) -> Reading:
 
 
 class FeatureCache:
-    """Safe to share between processes, and to kill. Past its size limit, the oldest entries go."""
+    """Safe to share between processes, and to kill. Past its size limit, the oldest entries go.
 
-    @using_cache()
+    Keys are digests. If the folder cannot be written, the work goes on without it.
+    """
+
     def __init__(self) -> None:
-        self.store = diskcache.Cache(
-            cache_folder() / "features", size_limit=size_limit(), disk_min_file_size=2**20
-        )
+        self.folder, self.room = cache_folder() / "features", size_limit() // SHELVES
+        self.writable = self.room > 0
 
-    @using_cache()
     def read(self, keys: Iterable[str]) -> dict[str, Reading]:
         """The readings that are stored under any of these keys."""
-        stored = {key: self.store.get(key, retry=True) for key in keys}
-        return {key: from_bytes(data) for key, data in stored.items() if data}
+        found = {key: stored(self._path(key)) for key in keys}
+        return {key: from_bytes(data) for key, data in found.items() if data}
 
-    @using_cache()
     def write(self, readings: Mapping[str, Reading]) -> None:
-        with self.store.transact(retry=True):
-            for key, reading in readings.items():
-                self.store[key] = to_bytes(reading)
+        try:
+            for key, reading in readings.items() if self.writable else ():
+                store(path := self._path(key), data := to_bytes(reading))
+                # By the key's chance, a folder is measured each time that it has grown a twentieth.
+                if int(key[-8:], 16) / 16**8 < 20 * len(data) / self.room:
+                    self._trim(path.parent)
+        except OSError as error:
+            self.writable = False
+            log.warning(f"Going on without the cache ({error}). COGSENT_CACHE names its folder.")
+
+    def entries(self) -> list[Path]:
+        return list(self.folder.glob("[0-9a-f][0-9a-f]/*"))
+
+    def clear(self) -> None:
+        for shelf in self.folder.glob("[0-9a-f][0-9a-f]"):
+            shutil.rmtree(shelf, ignore_errors=True)  # a run may be adding to it
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / key[2:]
+
+    def _trim(self, shelf: Path) -> None:
+        with suppress(FileNotFoundError):  # another process is at it too
+            files = [(path.stat(), path) for path in shelf.iterdir()]
+            left = self.room
+            for status, path in sorted(files, key=lambda own: -own[0].st_mtime_ns):
+                if (left := left - status.st_size) < 0:
+                    path.unlink()

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from itertools import islice, repeat
 from typing import Any
 
+import numpy as np
 from affect_cues import Sources, cue_set, pictures_in
 
 from cogsent_models.arrays import chunks, digest
@@ -105,8 +106,12 @@ class Featurizer:
         if new := {place: cells[key] for key, place in places.items() if place not in readings}:
             computed = dict(zip(new, read(list(new.values())), strict=True))
             if cache:
-                cache.write({place: own for place, own in computed.items() if own.present})
+                cache.write({place: own for place, own in computed.items() if _is_sound(own)})
             readings |= computed
             if len(new) > MANY:
                 release_free_memory()
         return {key: readings[place] for key, place in places.items()}
+
+
+def _is_sound(reading: Reading) -> bool:
+    return reading.present and bool(np.isfinite(reading.tokens[0]).all())

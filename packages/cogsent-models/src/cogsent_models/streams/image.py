@@ -1,7 +1,6 @@
 """The picture stream: the cues of a post's picture, and vectors for the whole and its regions."""
 
 import hashlib
-import json
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,7 @@ from PIL import Image
 
 from cogsent_models.arrays import chunks, digest
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.preprocessing import preprocessing
 from cogsent_models.recipes import Recipe
 from cogsent_models.streams.stream import Reading, Stream, StreamConfig, register_stream
 
@@ -45,18 +45,7 @@ class ImageStream(Stream):
     def configure(cls, encoder: str | None, recipe: Recipe, *, published: bool) -> StreamConfig:
         """With the size and normalisation that the checkpoint was trained on."""
         checkpoint = Checkpoint(encoder or recipe.image_encoder).pinned()
-        folder = checkpoint.folder()
-        try:
-            if timm := json.loads((folder / "config.json").read_bytes()).get("pretrained_cfg"):
-                size, mean, std = timm["input_size"][-1], timm["mean"], timm["std"]
-            else:
-                processor = json.loads((folder / "preprocessor_config.json").read_bytes())
-                size = processor.get("crop_size") or processor["size"]
-                size = size if isinstance(size, int) else min(filter(None, size.values()))
-                mean, std = processor["image_mean"], processor["image_std"]
-        except (OSError, ValueError, KeyError) as error:
-            raise checkpoint.unusable("picture", "it names no picture size and mean") from error
-        settings = {"size": size, "mean": mean, "std": std, "grid": recipe.grid}
+        settings = checkpoint.open("picture", preprocessing) | {"grid": recipe.grid}
         return StreamConfig(settings, {"image": checkpoint})
 
     def open_encoder(self, checkpoint: Checkpoint) -> "ImageEncoder":
@@ -79,7 +68,8 @@ class ImageStream(Stream):
     def resize(self, pixels: np.ndarray) -> np.ndarray:
         """RGB (H, W, 3) -> (1, size, size, 3), a sequence of one. Nothing is cropped."""
         size = self.config.settings.get("size", 224)
-        resized = Image.fromarray(pixels).resize((size, size), Image.Resampling.BICUBIC)
+        resample = self.config.settings.get("resample", Image.Resampling.BICUBIC)
+        resized = Image.fromarray(pixels).resize((size, size), resample)
         return np.array(resized)[None]
 
     def _decode(self, cells: Sequence[Any]) -> list[Reading]:
@@ -91,7 +81,8 @@ class ImageStream(Stream):
 
         with ThreadPoolExecutor(thread_count()) as pool:
             pictures, resized = zip(*pool.map(decode, cells), strict=True)
-        cues = image_cues(pictures, sources=self.sources)[self.cue_names()].to_numpy(np.float32)
+        table = image_cues(pictures, sources=self.sources)[self.cue_names()]
+        cues = table.fillna(0).to_numpy(np.float32)  # to a network, no face shows no emotion
         return [
             self.missing(None if picture.status == "no picture" else picture.status)
             if pixels is None

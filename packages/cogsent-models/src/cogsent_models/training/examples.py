@@ -67,7 +67,10 @@ class Examples:
         n_valid: int,
         seed: int,
     ) -> "Examples":
-        """The last `n_valid` posts are for validation. If that is 0, some are held out."""
+        """The last `n_valid` posts are for validation.
+
+        If that is 0, or if they all repeat training posts, some are held out.
+        """
         truth = {POST: labels[POST]}
         for name, spool in spools.items():
             present = np.array(spool.lengths) > 0
@@ -91,14 +94,13 @@ class Examples:
                 f"Repeats of an earlier post: {repeats.sum():,}, the first in row "
                 f"{posts.rows[repeats.idxmax()]}."
             )
-        if n_valid or not len(numbers):
-            held = numbers >= len(posts) - n_valid
-            if leaked := len(keys[held].merge(keys[~held].drop_duplicates())):
-                log.warning(
-                    f"Validation posts that are also training posts: {leaked:,}. They flatter the "
-                    f"validation figures and make the model too sure."
-                )
-        else:
+        held, rows = numbers >= len(posts) - n_valid, pd.MultiIndex.from_frame(keys)
+        if (leaked := held & rows.isin(rows[~held])).any():
+            log.warning(
+                f"Validation posts that are left out, as they are training posts: {leaked.sum():,}."
+            )
+            numbers, held, keys = numbers[~leaked], held[~leaked], keys[~leaked]
+        if len(numbers) and not held.any() and (leaked.any() or not n_valid):
             groups = duplicate_groups(*(keys[name].tolist() for name in keys))
             held = hold_out(
                 truth[POST][numbers], groups, 0.1 if len(numbers) > 2000 else 0.15, seed

@@ -15,9 +15,10 @@ from cogsent_models.networks.probes import pooled
 from cogsent_models.networks.regression import MOST_POSTS, fit_probes
 from cogsent_models.recipes import Recipe
 from cogsent_models.streams.stream import POST
+from cogsent_models.training.accelerator import training_device
 from cogsent_models.training.augment import augment
 from cogsent_models.training.examples import Examples
-from cogsent_models.training.loop import fit, make_accelerator
+from cogsent_models.training.loop import fit
 
 
 def encoded(encoder: nn.Module, own: Modality) -> Modality:
@@ -71,7 +72,7 @@ def fit_network(
         examples.valid,
         examples.truth_of,
     )
-    head, device = network.head, make_accelerator().device
+    head, device = network.head, training_device()
     for name, spool in examples.spools.items() if head.standardised else ():
         network.scalers[name].fit(spool.batches(train), tokens=name not in learner.tuned)
     learner.to(device).eval()

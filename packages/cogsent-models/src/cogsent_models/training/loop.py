@@ -8,30 +8,18 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.utils import send_to_device
 from cogsent_layers import anneal
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from cogsent_models.hardware import best_device, encoder_dtype
 from cogsent_models.recipes import Schedule
-from cogsent_models.streams.cache import checkpoint, using_cache
+from cogsent_models.streams.cache import checkpoint, store, stored
+from cogsent_models.training.accelerator import make_accelerator, own_state
 
 
-def make_accelerator() -> Accelerator:
-    """Mixed precision on a GPU. On a CPU the encoders choose their own, and heads use float32."""
-    device, precision = best_device(), None
-    if device.type == "cuda":
-        precision = "bf16" if encoder_dtype(device) == torch.bfloat16 else "fp16"
-    # Some encoders have layers that no loss reaches, such as a pooler.
-    options = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(
-        cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=[options]
-    )
-
-
+@own_state()
 def fit(
     network: nn.Module,
     batch_of: Callable[[np.ndarray], tuple[Any, ...]],
@@ -67,8 +55,8 @@ def fit(
     )
     state = _State(weights | buffers, adamw)
     file = checkpoint(str(resume_key))
-    if resume_key and file.exists():
-        state.load(file)
+    if resume_key and (earlier := stored(file)):
+        state.load(earlier)
     wrapped, optimizer = accelerator.prepare(network, adamw)
     steps, epochs = schedule.steps(size), schedule.epochs_for(size)
     bar = tqdm(
@@ -150,19 +138,15 @@ class _State:
             return False
         return len(self.scores) - 1 - int(np.argmax(self.scores)) >= patience
 
-    @using_cache()
     def save(self, path: Path) -> None:
         tensors = {"scores": torch.tensor(self.scores, dtype=torch.float64)}
         for name, weight in self.weights.items():
             parts = {"now": weight, "best": self.best[name], **self.optimizer.state.get(weight, {})}
             tensors |= {f"{name}/{kind}": part.detach().cpu() for kind, part in parts.items()}
-        path.parent.mkdir(parents=True, exist_ok=True)
-        save_file(tensors, path.with_suffix(".partial"))
-        path.with_suffix(".partial").replace(path)
+        store(path, save(tensors))
 
-    @using_cache()
-    def load(self, path: Path) -> None:
-        tensors = load_file(path)
+    def load(self, saved: bytes) -> None:
+        tensors = load(saved)
         self.scores = tensors.pop("scores").tolist()
         for key, tensor in tensors.items():
             name, kind = key.split("/")

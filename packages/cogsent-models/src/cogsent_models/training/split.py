@@ -15,23 +15,30 @@ def duplicate_groups(
 ) -> np.ndarray:
     """A group number per post. Posts with an equal text or an equal picture share one.
 
-    The arguments hold a key for each post's content, and "" for none. If that links more than a
-    tenth of all posts, as a stock picture or a template does, only posts equal in all are joined.
+    The arguments hold a key for each post's content, and "" for none. While a group has more than
+    a tenth of all posts, its commonest keys stop linking, as those of a stock picture or a template
+    should. Posts that are equal in all stay joined.
     """
-    size, columns = len(texts), [keys for keys in (texts, pictures, *others) if len(keys)]
-    first: dict[Hashable, int] = {}
-    links = [
-        (post, first.setdefault((column, key), post))
-        for column, keys in enumerate(columns)
-        for post, key in enumerate(keys)
-        if key
-    ]
-    ends = np.array(links, dtype=int).reshape(-1, 2).T
-    graph = coo_array((np.ones(len(links)), tuple(ends)), shape=(size, size))
-    _, groups = connected_components(graph, directed=False)
-    if np.bincount(groups).max() > max(LARGEST_GROUP * size, 2):
-        return pd.factorize(pd.Series(zip(*columns, strict=True)))[0]
-    return groups
+    columns = [keys for keys in (texts, pictures, *others) if len(keys)]
+    size, whole = len(texts), pd.factorize(pd.Series(zip(*columns, strict=True)))[0]
+    links = pd.DataFrame(
+        [(post, n, key) for n, keys in enumerate(columns) for post, key in enumerate(keys) if key],
+        columns=["post", "column", "key"],
+    )
+    by_key = links.groupby(["column", "key"], sort=False)["post"]
+    # Of keys that are as common, a picture's goes before a text's.
+    links["first"] = by_key.transform("first")
+    links["rank"] = by_key.transform("size") * len(columns) + links["column"]
+    filled = links["post"].to_numpy(int)
+    same = filled, np.unique(whole, return_index=True)[1][whole[filled]]
+    while True:
+        ends = np.hstack([same, links[["post", "first"]].to_numpy(int).T])
+        graph = coo_array((np.ones(ends.shape[1]), tuple(ends)), shape=(size, size))
+        _, groups = connected_components(graph, directed=False)
+        large = np.bincount(groups)[groups] > max(LARGEST_GROUP * size, min(size / 2, 5))
+        if not (inside := large[links["post"].to_numpy(int)]).any():
+            return groups
+        links = links[~inside | (links["rank"] < links["rank"][inside].max())]
 
 
 def hold_out(

@@ -18,6 +18,7 @@ class Spool:
     """One stream of many posts. The file goes when the spool does."""
 
     def __init__(self) -> None:
+        cache_folder().mkdir(parents=True, exist_ok=True)
         self.file = tempfile.TemporaryFile(dir=cache_folder())  # noqa: SIM115
         self.notes: list[Note] = []
         self.lengths: list[int] = []

@@ -2,10 +2,9 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from affect_cues import InputError, Sources, cue_set
+from affect_cues import InputError, Sources, cue_set, pinned_sources
 from safetensors.torch import load_file
 from torch import Tensor
 
@@ -90,14 +89,8 @@ def fresh_start(
     model: str, settings: Mapping[str, Any], recipe: str | Recipe, sources: Sources
 ) -> Start:
     recipe = find_recipe(recipe)
-    # The model must find the user's files again from any working folder.
-    files = {
-        name: str(Path(value).resolve())
-        for name, value in vars(sources).items()
-        if value not in (None, "builtin", "deepface") and Path(value).exists()
-    }
     checked = checked_settings(model, settings, recipe.settings)
-    return Start(model, checked, recipe, replace(sources, **files))
+    return Start(model, checked, recipe, pinned_sources(sources))
 
 
 def saved_start(
@@ -123,7 +116,7 @@ def saved_start(
         raise InputError(
             f"{start} is the model {network.model}, with settings of its own. Name no others."
         )
-    if sources not in (None, config.sources):
+    if sources and pinned_sources(sources, config.cue_set) != config.sources:
         raise InputError(f"{start} was trained on other cue sources: {config.sources}.")
     return Start(
         network.model, kept, recipe, config.sources, config.streams, saved.weights, config.classes

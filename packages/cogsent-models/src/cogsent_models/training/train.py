@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from cogsent_models.arrays import digest
 from cogsent_models.encoders.state import State
-from cogsent_models.hardware import is_main_process
+from cogsent_models.hardware import keep_to_allowed_cores
 from cogsent_models.model.config import FORMAT, ModelConfig, TrainingRecord
 from cogsent_models.model.folder import Place, SavedModel
 from cogsent_models.networks.head import Shape
@@ -21,9 +21,9 @@ from cogsent_models.results.metrics import measure
 from cogsent_models.streams.featurizer import Featurizer
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import POST, STREAMS
+from cogsent_models.training.accelerator import is_main_process, training_device
 from cogsent_models.training.examples import Examples, classes_of
 from cogsent_models.training.fitting import Learner, encoded, fit_network
-from cogsent_models.training.loop import make_accelerator
 from cogsent_models.training.spool import Spool
 from cogsent_models.training.start import Start
 
@@ -37,6 +37,7 @@ def train_from(
     progress: bool,
 ) -> tuple[SavedModel, Featurizer | None]:
     """The model, and its featurizer if that can go on to predict."""
+    keep_to_allowed_cores()
     classes, everything, reads = classes_of(posts), posts + valid, start.head.reads(start.settings)
     parts = {"posts": posts, "validation posts": valid}
     labels = {
@@ -92,7 +93,7 @@ def train_from(
 
 def _featurizer(start: Start) -> Featurizer:
     featurizer = Featurizer(start.streams, start.sources, start.weights.get(GATE))
-    device = make_accelerator().device
+    device = training_device()
     for name, encoder in featurizer.encoders.items():
         if start.tunes(name):
             encoder.tune(start.weights.get(name, {}))

@@ -13,12 +13,12 @@ def cache(clear: bool) -> None:
 
     if clear:
         empty()
-    store, unfinished = FeatureCache().store, checkpoints()
+    features, unfinished = [path.stat().st_size for path in FeatureCache().entries()], checkpoints()
     size = sum(path.stat().st_size for path in unfinished)
     downloads = [path.stat().st_size for path in downloads_folder().glob("??/" + "?" * 30)]
     click.echo(
         f"Folder: {cache_folder()}\n"
-        f"Texts and pictures: {len(store):,}, in {store.volume() / 1e9:.2f} GB "
+        f"Texts and pictures: {len(features):,}, in {sum(features) / 1e9:.2f} GB "
         f"of at most {size_limit() / 1e9:g} GB\n"
         f"Downloaded pictures: {len(downloads):,}, in {sum(downloads) / 1e9:.2f} GB\n"
         f"Unfinished trainings: {len(unfinished)}, in {size / 1e9:.2f} GB"

@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+import os
 from collections.abc import Callable
 from functools import partial, wraps
 from pathlib import Path
@@ -29,6 +30,13 @@ label_map_option = click.option(
     metavar="LABEL=CLASS,...",
     help="The classes that labels stand for, such as 0=negative,4=positive.",
 )
+device_option = click.option(
+    "--device",
+    type=click.Choice(["cpu", "cuda", "mps"]),
+    expose_value=False,
+    callback=lambda context, option, name: name and os.environ.update(COGSENT_DEVICE=name),
+    help="Where the model runs.  [default: a GPU if there is one]",
+)
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
@@ -47,5 +55,6 @@ def model_options(command: Command) -> Command:
     for side, name in (("image", "picture"), ("text", "text")):
         about = f"A folder with the model's {name} encoder.  [default: the hub's copy]"
         click.option(f"--{side}-encoder", metavar="DIR", help=about)(bound)
+    device_option(bound)
     about = "A model's folder or hub id, or mvsa-single.  [default: the shipped model]"
     return click.option("--model", metavar="DIR", help=about)(bound)

@@ -15,7 +15,7 @@ from cogsent_models.app.commands.options import Load, model_options, quiet_optio
 if TYPE_CHECKING:
     from affect_cues import Job
 
-PRECISION = "COGSENT_PRECISION"
+PRECISION, DEVICE = "COGSENT_PRECISION", "COGSENT_DEVICE"
 
 
 @click.command()
@@ -47,7 +47,9 @@ def predict(
     if posts is not None:
         from cogsent_models.streams.stream import other_columns
 
-        start = partial(_job, load, os.environ.get(PRECISION, ""))
+        start = partial(
+            _job, load, {name: os.environ.get(name, "") for name in (PRECISION, DEVICE)}
+        )
         options |= {"other_columns": other_columns(), "keep_blank": False}
         statuses = run_job(start, posts, output, **options)
         if flagged := statuses.total() - statuses["ok"]:
@@ -64,13 +66,13 @@ def predict(
         writer.write(post.table, results)
 
 
-def _job(load: Load, precision: str) -> "Job":
+def _job(load: Load, settings: dict[str, str]) -> "Job":
     import torch
-    from affect_cues import Job
+    from affect_cues import Job, cue_set
 
     from cogsent_models.arrays import digest
 
-    os.environ[PRECISION] = precision  # a worker on a cluster follows the command's setting
+    os.environ.update(settings)  # a worker on a cluster follows the command's settings
     model = load()
     weights = [
         (name, digest(weight.flatten().view(torch.uint8).numpy()))
@@ -79,8 +81,14 @@ def _job(load: Load, precision: str) -> "Job":
     ]
     return Job(
         compute=lambda posts, bar: model.score(posts.inputs, bar),
-        fingerprint=digest(version("cogsent-models"), precision, model.config, weights),
+        fingerprint=digest(
+            version("cogsent-models"),
+            settings[PRECISION],
+            cue_set(model.config.sources),
+            model.config,
+            weights,
+        ),
         cpus=2,  # a worker for each core would hold twice as many copies of the encoders
         memory=2 * 2**30,
-        gpu=True,
+        gpu=settings[DEVICE] != "cpu",
     )

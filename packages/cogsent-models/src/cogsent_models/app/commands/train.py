@@ -9,7 +9,13 @@ import click
 from affect_cues import Sources, source_options, table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import FILE, label_map_option, label_option, quiet_option
+from cogsent_models.app.commands.options import (
+    FILE,
+    device_option,
+    label_map_option,
+    label_option,
+    quiet_option,
+)
 
 CHOICES = (
     "model",
@@ -64,6 +70,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option("--start", metavar="DIR", help="A saved model to start from, or 'shipped'.")
 @click.option("--text-encoder", metavar="NAME", help="A transformers model's hub id or folder.")
 @click.option("--image-encoder", metavar="NAME", help="A transformers or timm one's.")
+@device_option
 @source_options
 @label_option
 @label_map_option
@@ -73,8 +80,8 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @quiet_option
 def train(posts: Path, output: str, valid: Path | None, quiet: bool, **options: Any) -> None:
     """Train a model on labelled posts. After an interruption, the same command goes on."""
-    from cogsent_models.hardware import is_main_process
     from cogsent_models.model.folder import check_free
+    from cogsent_models.training.accelerator import is_main_process
 
     check_free(output)
     chosen = Sources(**{field.name: options.pop(field.name) for field in fields(Sources)})

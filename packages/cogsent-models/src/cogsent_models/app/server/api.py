@@ -59,14 +59,16 @@ router = APIRouter(
 async def one_post(
     request: Request,
     text: Annotated[str | None, Form(description="The post's text.")] = None,
-    image: Annotated[list[UploadFile] | None, File(description="The post's pictures.")] = None,
+    image: Annotated[UploadFile | None, File(description="A picture. It may be repeated.")] = None,
 ) -> dict[str, Any]:
     advice = "Send a form with the field text, the file image, or both."
-    if unknown := (await request.form()).keys() - {"text", "image"}:
+    form = await request.form()
+    if unknown := form.keys() - {"text", "image"}:
         raise InputError(f"One post has no field {min(unknown)[:60]!r}. {advice}")
     if text is None and image is None:
         raise InputError(advice)
-    pictures = await run_in_threadpool(uploads.contents, image or [], request.app.state.limits)
+    files: list[Any] = [own for own in form.getlist("image") if not isinstance(own, str)]
+    pictures = await run_in_threadpool(uploads.contents, files, request.app.state.limits)
     if len(pictures) == 1 and isinstance(pictures[0], Unread):
         raise HTTPException(413, f"This is a {pictures[0].status}. Send a smaller copy.")
     cells = {"text": text, "image": pictures or None}

@@ -1,12 +1,15 @@
 """Refuse a request from its headers, before any of its body is read."""
 
+import asyncio
+import time
+
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cogsent_models.app.server.access import Access
-from cogsent_models.app.server.limits import Limits
+from cogsent_models.app.server.limits import SILENCE, SLOWEST, Limits
 
 
 class Gate:
@@ -27,7 +30,7 @@ class Gate:
             refusal = JSONResponse({"detail": error.detail}, error.status_code, error.headers)
             return await refusal(scope, receive, send)
         try:
-            await self.app(scope, receive, send)
+            await self.app(scope, _impatient(receive), send)
         finally:
             if size is not None:
                 self.open.remove(size)
@@ -47,3 +50,25 @@ class Gate:
             raise HTTPException(503, message, {"Retry-After": "1"})
         self.open.append(size)
         return size
+
+
+def _impatient(receive: Receive) -> Receive:
+    """An upload that stalls or drips would hold its place in the queue for good."""
+    patience, uploading = float(SILENCE), True
+
+    async def timed() -> Message:
+        nonlocal patience, uploading
+        if not uploading:
+            return await receive()
+        began = time.monotonic()
+        try:
+            async with asyncio.timeout(patience):
+                message = await receive()
+        except TimeoutError:
+            closing = {"Connection": "close"}
+            raise HTTPException(408, "The upload stalled. Send it again.", closing) from None
+        earned = len(message.get("body", b"")) / SLOWEST - (time.monotonic() - began)
+        patience, uploading = min(patience + earned, SILENCE), message.get("more_body", False)
+        return message
+
+    return timed

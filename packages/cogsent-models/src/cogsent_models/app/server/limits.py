@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 FIELD_BYTES = 16 * 2**20
 """Of a form's field that is not a file."""
+SILENCE, SLOWEST = 20, 20_000
+"""An upload may pause for so many seconds, and must average so many bytes a second."""
 
 
 @dataclass(frozen=True)
