@@ -72,6 +72,19 @@ def test_numbers_that_could_count_either_way_need_the_map(model):
         model.evaluate(LabelledPosts(["a", "b"], labels=[0, 1]))
 
 
+def test_a_map_to_no_class_is_named(saved, tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\nhi,1\n")
+    arguments = [
+        "evaluate",
+        str(tmp_path / "a.csv"),
+        "--model",
+        str(saved),
+        "--label-map",
+        "1=happy",
+    ]
+    assert "--label-map names 'happy'" in CliRunner().invoke(main, arguments).output
+
+
 def test_a_report_on_an_export_and_on_its_results(saved, unseen, tmp_path):
     posts = [
         {

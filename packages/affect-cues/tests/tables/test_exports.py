@@ -88,9 +88,13 @@ def test_a_bluesky_feed(save):
 
 @pytest.mark.parametrize("columns", [["data.title", "data.selftext"], "data.title,data.selftext"])
 def test_a_reddit_listing_with_title_and_body(save, columns):
-    children = [{"kind": "t3", "data": {"title": "Help", "selftext": t}} for t in ("it broke", "")]
+    children = [
+        {"kind": "t3", "data": {"title": "Help me", "selftext": t}} for t in ("it broke", "")
+    ]
     path = save({"kind": "Listing", "data": {"after": None, "children": children}})
-    assert read(path, text_column=columns).texts == ["Help\nit broke", "Help"]
+    assert read(path, text_column=columns).texts == ["Help me\nit broke", "Help me"]
+    assert "Try --text-column data.title,data.selftext" in refusal(path)
+    assert "no column 'data.bdoy'" in refusal(path, text_column="data.title,data.bdoy")
     assert "no column 'data.titel'" in refusal(path, text_column=["data.titel", "data.selftext"])
 
 
@@ -122,8 +126,18 @@ def test_instagram_has_a_caption_in_one_of_two_places(save, tmp_path):
 def test_all_of_a_telegram_account(save):
     pieces = ["so ", {"type": "bold", "text": "good"}]
     chats = [{"name": "a", "messages": [{"text": pieces}]}, {"messages": POSTS}, {"name": "c"}]
-    posts = read(save({"chats": {"list": chats}}), posts_key="chats.list.messages")
+    path = save({"chats": {"list": chats}})
+    assert refusal(path).endswith("Try --posts-key chats.list.messages --text-column text")
+    posts = read(path, posts_key="chats.list.messages")
     assert (posts.texts, posts.table["text"][0]) == (["so good", *TEXTS], pieces)
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "list"])
+def test_a_table_as_one_object_is_not_taken_for_one_post(save, orient):
+    table = pd.DataFrame(POSTS)
+    content = table.to_dict("list") if orient == "list" else table.to_json(orient=orient)
+    assert 'orient="records"' in refusal(save(content))
+    assert read(save(POSTS[0])).texts == TEXTS[:1]
 
 
 def test_two_lists_of_posts_need_a_choice(save):
@@ -187,7 +201,10 @@ def test_a_table_with_no_header(save):
     assert refusal(path).endswith("--no-header --text-column 4")
     posts = read(path, header=False, text_column="4", label_column="1")
     assert (posts.texts[0], posts.labels, posts.rows) == ("I love it, a lot", ["4", "0"], [1, 2])
+    dated = save('0,Mon Apr 06,"I hate this, really"\n4,Mon Apr 06,I love this\n', "b.csv")
+    assert refusal(dated).endswith("--no-header --text-column 3")
     lines = save("well, not so bad\nawful day\ntext\n", "a.txt")
+    assert "--no-header" in refusal(lines)
     assert read(lines, header=False).texts == ["well, not so bad", "awful day", "text"]
     assert (
         read(save("1\ta, b\n2\tc, d\n", "a.tsv"), header=False, text_column="2").texts[0] == "a, b"

@@ -14,12 +14,16 @@ SHORT, SIGNS = ("neg", "neu", "pos"), ("-1", "0", "1")
 
 def mapped(labels: Sequence[str], label_map: LabelMap) -> list[str]:
     """Labels that the map does not name stay as they are."""
-    pairs = _pairs(label_map) if isinstance(label_map, str) else (label_map or {}).items()
-    classes: dict[str, str] = {}
-    for label, name in pairs:
-        if classes.setdefault(label_key(label), label_key(name)) != label_key(name):
-            raise InputError(f"--label-map gives the label {label!r} two classes.")
+    classes = _classes(label_map)
     return [classes.get(label, label) for label in labels]
+
+
+def check_map(label_map: LabelMap, classes: Collection[str]) -> None:
+    for name in _classes(label_map).values():
+        if name and name not in classes and plain_spellings(()).get(name) not in classes:
+            raise InputError(
+                f"--label-map names {name!r}, but the classes are {', '.join(classes)}."
+            )
 
 
 def plain_spellings(labels: Collection[str]) -> dict[str, str]:
@@ -32,6 +36,15 @@ def plain_spellings(labels: Collection[str]) -> dict[str, str]:
 
 def map_to_fill_in(labels: Collection[str]) -> str:
     return "--label-map " + ",".join(f"{label[:30]}=CLASS" for label in sorted(labels)[:6])
+
+
+def _classes(label_map: LabelMap) -> dict[str, str]:
+    pairs = _pairs(label_map) if isinstance(label_map, str) else (label_map or {}).items()
+    classes: dict[str, str] = {}
+    for label, name in pairs:
+        if classes.setdefault(label_key(label), label_key(name)) != label_key(name):
+            raise InputError(f"--label-map gives the label {label!r} two classes.")
+    return classes
 
 
 def _pairs(written: str) -> list[tuple[str, str]]:

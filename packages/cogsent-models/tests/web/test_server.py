@@ -363,6 +363,14 @@ def test_a_compressed_export_whose_addresses_are_never_fetched(serve):
     assert client.post("/api/table", files=bomb).status_code == 413
 
 
+def test_an_x_archives_pictures_are_found_by_their_address(serve):
+    posts = json.dumps([{"text": ["so ", {"text": "sad"}], "image": "https://a.invalid/m/F-b.png"}])
+    files = [("images", ("tweets_media/16-F-b.png", png()))]
+    assert (
+        serve().post("/api/batch", data={"posts": posts}, files=files).json()[0]["status"] == "ok"
+    )
+
+
 def test_pictures_inside_an_uploaded_table(serve):
     table = pd.DataFrame({"image": [{"bytes": png(), "path": None}, {"bytes": None, "path": "a"}]})
     files = [("table", ("a.parquet", table.to_parquet())), ("images", ("a", png()))]

@@ -35,8 +35,12 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
         header = _header(path, options, separator, spaced)
     advice = f"Put double quotes around a cell that holds {separator!r}."
     mend = f"Put double quotes around a cell with a line break, or add the missing {separator!r}."
+    if not header.matches:
+        advice = mend = f"If the first row is a post, use --no-header. {advice}"
     rows = unbroken(_rows(path, options, separator, spaced), header, mend)
-    return in_frames(header.names, records_below(header, rows, advice), size)
+    return in_frames(
+        header.names, records_below(header, rows, advice), size, has_header=options.header
+    )
 
 
 def _separators(options: ReadOptions) -> tuple[str, ...]:

@@ -45,7 +45,9 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
                 raise InputError(f"the sheets {rivals} all hold posts. Choose one with --sheet.")
             rows = _rows(values[name], formulas[name])
             advice = "Give each column a name, or clear the cells beside the table."
-            yield from in_frames(header.names, records_below(header, rows, advice), size)
+            yield from in_frames(
+                header.names, records_below(header, rows, advice), size, has_header=options.header
+            )
     except (InputError, PermissionError, MemoryError):
         raise
     except Exception as error:  # zipfile, zlib, the XML parser and openpyxl share no class

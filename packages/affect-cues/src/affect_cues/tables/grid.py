@@ -83,9 +83,16 @@ def unbroken(rows: Iterable[list[str]], header: Header, advice: str) -> Iterator
         yield cells
 
 
-def in_frames(names: list[str], records: Iterable[Record], size: int) -> Iterator[pd.DataFrame]:
-    """Chunks of records, indexed by row number. No cell's type or value is changed."""
+def in_frames(
+    names: list[str], records: Iterable[Record], size: int, **layout: Any
+) -> Iterator[pd.DataFrame]:
+    """Chunks of records, indexed by row number. No cell's type or value is changed.
+
+    `layout` says how the file was read, for the advice in an error.
+    """
     remaining = iter(records)
     while chunk := list(islice(remaining, size)):
         numbers, cells = zip(*chunk, strict=True)
-        yield pd.DataFrame(list(cells), index=list(numbers), columns=names, dtype=object)
+        frame = pd.DataFrame(list(cells), index=list(numbers), columns=names, dtype=object)
+        frame.attrs = layout
+        yield frame

@@ -31,7 +31,7 @@ class _Outline:
 
 def source(path: Path, options: ReadOptions) -> Source:
     keys = _find_posts(path, options) if options.posts_key is None else options.posts_keys
-    return source_of(partial(_posts, path, options, keys), options)
+    return source_of(partial(_posts, path, options, keys), keys)
 
 
 def _posts(path: Path, options: ReadOptions, keys: Keys) -> Iterator[tuple[int, Any]]:
@@ -81,9 +81,24 @@ def _find_posts(path: Path, options: ReadOptions) -> Keys:
             "it is not clear which part holds the posts. Choose one: "
             + " or ".join(f"--posts-key {choice}" for choice in choices)
         )
-    if fitting or is_a_post:
-        return fitting[0] if fitting else ()
-    return max(lists, key=lambda keys: lists[keys].size, default=())
+    if fitting or (lists and not is_a_post):
+        return max(fitting or lists, key=lambda keys: lists[keys].size)
+    with open_text(path, options.encoding) as file:
+        if _is_a_whole_table(Cursor(file).value()):
+            raise InputError(
+                "it is one object of columns or rows, and not a list of posts. In pandas, save it "
+                'with to_json(orient="records").'
+            )
+    return ()
+
+
+def _is_a_whole_table(top: dict[str, Any]) -> bool:
+    """As pandas and R write one: equal lists, objects with equal keys, or `columns` and `data`."""
+    values = list(top.values())
+    if all(isinstance(own, dict) for own in values):
+        numbered = all(key.isdecimal() for own in values for key in own)
+        return len({tuple(own) for own in values}) == 1 and (len(values) > 1 or numbered)
+    return all(isinstance(own, list) for own in values)
 
 
 def _outline(cursor: Cursor, keys: Keys, lists: dict[Keys, _Outline]) -> set[str]:

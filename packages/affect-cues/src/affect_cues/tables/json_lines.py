@@ -22,24 +22,26 @@ Items = Callable[[], Iterator[tuple[int, Any]]]  # reads a file's posts anew, wi
 
 
 def source(path: Path, options: ReadOptions) -> Source:
-    return source_of(partial(_lines, path, options), options)
+    return source_of(partial(_lines, path, options), options.posts_keys)
 
 
-def source_of(items: Items, options: ReadOptions) -> Source:
+def source_of(items: Items, keys: tuple[str, ...]) -> Source:
     # A key may first appear in the last post, so the columns take a pass of their own.
     names: dict[str, Any] = {}
     for _, post in _objects(items):
         names |= post
         if len(names) > MOST_KEYS:
             raise InputError(f"it has over {MOST_KEYS:,} columns. Save the posts as a JSON list.")
-    if options.posts_keys and not names:
-        raise InputError(f"it has no posts under the key {options.posts_key!r}.")
-    return partial(_frames, items, list(names))
+    if keys and not names:
+        raise InputError(f"it has no posts under the key {'.'.join(keys)!r}.")
+    return partial(_frames, items, list(names), keys)
 
 
-def _frames(items: Items, names: list[str], size: int) -> Iterator[pd.DataFrame]:
+def _frames(
+    items: Items, names: list[str], keys: tuple[str, ...], size: int
+) -> Iterator[pd.DataFrame]:
     records = ((number, list(map(post.get, names))) for number, post in _objects(items))
-    return in_frames(names, records, size)
+    return in_frames(names, records, size, posts_keys=keys)
 
 
 def _objects(items: Items) -> Iterator[tuple[int, dict[str, Any]]]:

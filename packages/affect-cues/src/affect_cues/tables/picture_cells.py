@@ -24,7 +24,9 @@ KEYS = ("bytes", "path", "fullsize", "media_url_https", "url", "uri", "src")
 """Where an object has its picture. The first two are those of Hugging Face's data sets."""
 
 _ENDING = "|".join(map(regex.escape, (*PICTURE_EXTENSIONS, ".mp4", ".mov")))
-_BETWEEN_ADDRESSES = regex.compile(r"(?<![\s;,|])[\s;,|]++(?=https?://|$)", regex.I)
+_BETWEEN_ADDRESSES = regex.compile(
+    rf"(?<![\s;,|])[\s;,|]++(?=https?://|$)|(?<={_ENDING})[;|](?![\w-]{{1,30}}=)", regex.I
+)
 _BETWEEN_PATHS = regex.compile(rf"[;|\n]|(?<={_ENDING})[\s,]++|[\s,](?=https?://)", regex.I)
 _QUOTED_LIST = regex.compile(r"""(?:\[|c\()(?:[\s,]*+(?:'([^']*)'|"([^"]*)"))*+\s*[\])]""")
 _DATA = regex.compile(r"data:[\w/+.-]*;base64,")

@@ -14,7 +14,7 @@ from ..errors import InputError
 from .cells import cell_text, label_key, post_text
 from .fields import Field
 from .formats import source_of
-from .options import ReadOptions
+from .options import ReadOptions, listed
 from .picture_paths import is_file, is_web_address
 from .picture_sources import PictureSources
 from .posts import Posts
@@ -150,11 +150,13 @@ class Table:
                 raise InputError(f"{self.path} has objects in {name!r}, not texts. Try {advice}")
 
     def _find(self, role: str, names: Sequence[str]) -> list[Field]:
-        """Only an input under its own name may be absent."""
+        """Only an input under its own name may be absent. Commas separate names that are none."""
         fields = []
         for name in names:
-            if own := self._fields(name):
-                fields += own
+            if field := self._field(name):
+                fields.append(field)
+            elif "," in name and role != "label":
+                fields += self._find(role, listed([part.strip() for part in name.split(",")]))
             elif list(names) != [role] or role == "label":
                 option = f"--{role}-column"
                 raise self._suggestions.no_column(self.path, repr(name), role, option)
@@ -164,13 +166,10 @@ class Table:
                 self.absent.append(role)
         return fields
 
-    def _fields(self, name: str) -> list[Field]:
-        """One field, or several if the name has commas and no column is called so."""
+    def _field(self, name: str) -> Field | None:
         field = Field.named(name, self.names, self.path)
-        if field and (not field.keys or any(map(field.is_in, self._frames(128)))):
-            return [field]
-        parts = [self._fields(part.strip()) for part in name.split(",")] if "," in name else []
-        return [field for own in parts for field in own] if all(parts) else []
+        is_there = field and (not field.keys or any(map(field.is_in, self._frames(128))))
+        return field if is_there else None
 
 
 def _rows(frame: pd.DataFrame, fields: Sequence[Field]) -> Iterator[tuple[Any, ...]]:

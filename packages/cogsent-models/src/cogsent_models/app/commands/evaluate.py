@@ -29,8 +29,11 @@ from cogsent_models.app.commands.options import (
 @quiet_option
 def evaluate(posts: Path, as_json: bool, load: Load, quiet: bool, **options: Any) -> None:
     """Score a model on labelled posts."""
+    from cogsent_models.labels import check_map
+
     labelled = cogsent_models.LabelledPosts.read(posts, progress=not quiet, **options)
-    metrics = load().evaluate(labelled, progress=not quiet)
+    check_map(options["label_map"], (model := load()).classes)
+    metrics = model.evaluate(labelled, progress=not quiet)
     if as_json:
         click.echo(json.dumps(asdict(metrics), indent=2))
     else:

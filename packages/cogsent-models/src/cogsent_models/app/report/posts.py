@@ -11,7 +11,7 @@ from affect_cues import InputError, Posts, label_key, read_posts
 
 from cogsent_models.app.library import Model
 from cogsent_models.app.report.times import read_times
-from cogsent_models.labels import LabelMap, mapped
+from cogsent_models.labels import LabelMap, check_map, mapped
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.conflict import conflicts
 from cogsent_models.results.table import probability_columns
@@ -128,6 +128,7 @@ def _truth(
         column = "label"
     if not column:
         return None
+    check_map(label_map, classes)
     labels = [label_key(cell) for cell in posts.column(column, "--label-column")]
     labelled = LabelledPosts(labels=mapped(labels, label_map), rows=posts.rows)
     try:

@@ -40,7 +40,7 @@ class Answer(BaseModel):
 class NamedPost(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    text: str | None = None
+    text: str | list[str | dict[str, Any]] | None = None
     image: str | list[str] | None = None
 
 

@@ -1,5 +1,6 @@
 """Uploaded pictures. A name in a request only ever picks among them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -57,12 +58,15 @@ def match(cells: Sequence[Any], uploads: Sequence[UploadFile]) -> list[list[Sour
         for ending in _endings(path):
             endings[ending].append(upload)
     tops = {path[:1] for path in whole}
+    # An X archive keeps each picture as the tweet's id and the end of its web address.
+    archived = {re.sub(r"^\d+-", "", path[-1]): own for path, own in whole.items() if path}
     folder = tops.pop() if len(tops) == 1 else ()
 
     def candidates(path: Parts) -> list[UploadFile]:
         shorter = (whole[ending] for ending in _endings(path) if ending in whole)
         in_folder = whole.get(folder + path)
-        return whole.get(path) or in_folder or endings.get(path) or next(shorter, [])
+        of_address = archived.get(path[-1], []) if path[:1] == ("https:",) else []
+        return whole.get(path) or in_folder or endings.get(path) or next(shorter, of_address)
 
     def exists(name: str) -> bool:
         """Of "img/a.jpg;img/b.jpg", the end "b.jpg" is too little."""
