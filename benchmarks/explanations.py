@@ -72,6 +72,8 @@ def faithfulness(model, posts, long_texts):
         delete("3 words", explanation, 3, image)
         if clean_text(text):
             delete("1 word, of the text alone", model.explain(text), 1, None)
+        if explanation.extras.get("image_text"):
+            continue
         pixels = read_picture(image).pixels
         pictures = [greyed(pixels, mask) for mask in region_masks(explanation, random)]
         own = falls(model, explanation, [text] * len(pictures), pictures)
@@ -142,8 +144,9 @@ eight posts' texts joined.
 
 What the explanation ranks first is removed from the real post, which is then predicted again. Words
 are deleted, and regions are filled with grey. The random side is the mean of {DRAWS} draws, and
-never takes a link or a mention. "Moves" is the mean change in the predicted class's probability,
-whichever its direction, in points. "Falls" counts a rise as negative.
+never takes a link or a mention. Regions are not tried in pictures with words, which grey would
+cover. "Moves" is the mean change in the predicted class's probability, whichever its direction, in
+points. "Falls" counts a rise as negative.
 
 {tabulate(moved, movement, "github", floatfmt=".1f")}
 

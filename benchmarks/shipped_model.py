@@ -98,6 +98,7 @@ class Checks:
         yield self.right("Plain questions called neutral †", plain)
         hard = corpora.phrases(self.data) if self.is_test else self.opinions()
         yield self.right("Negation, contrast, slang, ratings and the like †", hard, "80")
+        yield self.right("Short outbursts of praise or blame †", self.own(generated.exclaimed()))
         long = generated.long_texts(self.written, 200, 30)
         yield self.right("Up to 30 sentences, some with an update at the end †", long)
         yield self.swaps()

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 import pytest
+from affect_cues import Posts, Unread
 from affect_cues.cli import main as affect_cues
 from affect_cues.runs.cluster import keeping_to_itself
 from click.testing import CliRunner
@@ -88,6 +89,13 @@ def two_nodes():
             yield cluster.address
         finally:
             cluster.shutdown()
+
+
+def test_every_kind_of_picture_reaches_a_worker_as_it_is():
+    from affect_cues.runs.ray_data import _pack, _unpack
+
+    images = [None, "a.png", b"\0", ("a.png", b"\1", Unread("gone", "b.png"))]
+    assert _unpack(_pack(Posts(pd.DataFrame(), {"image": images}, None, [1] * 4))).images == images
 
 
 def test_predict_on_two_nodes_outlives_a_worker(posts, encoders, monkeypatch, tmp_path):

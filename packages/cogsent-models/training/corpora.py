@@ -22,6 +22,10 @@ OPEN = "open"
 HELD_OUT_DOMAINS = ["electronics", "food", "retail"]
 UMSAB = ["arabic", "french", "german", "hindi", "italian", "portuguese", "spanish"]
 TWEET_SOURCES = ["tweets", *UMSAB]
+POLAR_EMOTIONS = {
+    **dict.fromkeys(["0", "13", "15", "17", "18"], "positive"),  # from admiration to love
+    **dict.fromkeys(["2", "3", "9", "11", "25"], "negative"),  # from anger to sadness
+}
 SENTENCES = Path(__file__).parent / "sentences"
 
 
@@ -99,18 +103,25 @@ def reviews(data: Path) -> pd.DataFrame:
     return labelled(texts, table["label"], "reviews")
 
 
-def sarcasm(data: Path) -> pd.DataFrame:
-    """Ironic tweets whose words are glowing. We take them for negative."""
-    table = pd.read_csv(data / "texts" / "irony.csv").query("split == 'train' and irony == 1")
-    return labelled(table["text"][_vader(table["text"]) > 0.4], "negative", "sarcasm")
+def comments(data: Path) -> pd.DataFrame:
+    """GoEmotions' short comments that have one emotion, of those that are plainly good or bad."""
+    table = pd.read_table(
+        data / "goemotions" / "train.tsv", names=["text", "emotion", "id"], quoting=3
+    )
+    labels = table["emotion"].map(POLAR_EMOTIONS).dropna()[table["text"].str.len() < 60]
+    labels = labels.groupby(labels).sample(1500, random_state=0)
+    return labelled(table["text"][labels.index].str.replace("[NAME]", "Sam"), labels, "comments")
 
 
 def other_languages(data: Path) -> pd.DataFrame:
-    """UMSAB, with the language as the source. Its validation tweets are our test part."""
+    """UMSAB, with the language as the source. Its validation tweets are our test part.
+
+    The Hindi labels have so little to do with their texts that they are not learned from.
+    """
     table = pd.read_csv(data / "texts" / "umsab.csv")
     own = labelled(table["text"], table["label"], table["language"])
     own.loc[table["split"][own.index] == "val", "part"] = "test"
-    return own
+    return own.query("source != 'hindi' or part != 'train'")
 
 
 def chinese(data: Path) -> pd.DataFrame:

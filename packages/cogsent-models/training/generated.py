@@ -57,6 +57,39 @@ TURNS = [
     "ETA: I take it all back. {}",
     "Changed my mind. {}",
 ]
+ADJECTIVES = {
+    "positive": (
+        "wonderful great beautiful lovely amazing fantastic brilliant perfect awesome nice "
+        "gorgeous excellent fabulous incredible splendid delightful superb glorious good fun "
+        "magical terrific marvellous stunning pleasant happy outstanding"
+    ),
+    "negative": (
+        "terrible awful horrible dreadful miserable rotten boring ugly lousy bad pathetic "
+        "disgusting useless sad depressing annoying disappointing stupid nasty painful"
+    ),
+}
+VERBS = {
+    "positive": ["love", "adore", "enjoy", "like"],
+    "negative": ["hate", "detest", "can't stand", "dislike"],
+}
+OCCASIONS = (
+    "day evening morning night weekend week start surprise view idea match show party "
+    "trip news work weather job team place song performance experience feeling goal"
+)
+EXCLAIMED = (
+    "What {a} {thing}|What {a} {thing}|Such {a} {thing}|Oh what {a} {thing}|How {quality}|"
+    "Wow, {quality}|Oh how {quality}|{quality}|{quality} {thing}|So {quality}|"
+    "Absolutely {quality}|Just {quality}|That's just {quality}|That is so {quality}|"
+    "Well that was {a} {thing}|Another {quality} {thing}|Wow what {a} {thing}|"
+    "This {thing} is just {quality}|Having {a} {thing}|Off to {a} {thing}|"
+    "Really {quality} {thing}|I {verb} this {thing}|Oh I {verb} this|"
+    "I just {verb} my {thing}|{verb} this {thing} so much|Gotta say I {verb} it"
+)
+CHEERS = (
+    "Yay|Hooray|Woohoo|So much fun|Thank you so much|Thanks a million|Well done|"
+    "Can't wait|Best {thing} ever|Love it|Bravo|Congratulations|Loving life|Nice one|"
+    "Good times|Thanks, everyone|Made my day|So glad"
+)
 
 
 def ratings(count: int = 600) -> pd.DataFrame:
@@ -77,6 +110,41 @@ def ratings(count: int = 600) -> pd.DataFrame:
             numbers = {"n": pick.randint(1, 10), "m": pick.randint(1, 5), "thing": thing}
             rows.append((pick.choice(NOT_RATINGS).format(**numbers), "neutral"))
     return labelled(*zip(*rows, strict=True), "ratings", valid=10)
+
+
+def exclaimed(count: int = 3000) -> pd.DataFrame:
+    """A short outburst means what it says. Nothing in it could show that it is sarcastic."""
+    pick, rows = random.Random(0), []
+    for _ in range(count):
+        label = pick.choices(["positive", "negative"], [3, 2])[0]
+        quality, thing = (
+            pick.choice(ADJECTIVES[label].split()),
+            pick.choice(OCCASIONS.split() + THINGS),
+        )
+        forms = CHEERS if label == "positive" and pick.random() < 0.12 else EXCLAIMED
+        form = pick.choice(forms.split("|"))
+        a = f"{'an' if quality[0] in 'aeio' or quality == 'ugly' else 'a'} {quality}"
+        text = form.format(a=a, quality=quality, thing=thing, verb=pick.choice(VERBS[label]))
+        text = text.lower() if pick.random() < 0.25 else text[0].upper() + text[1:]
+        rows.append((text + pick.choice(["", "", "", ".", "!", "!!"]), label))
+    return labelled(*zip(*rows, strict=True), "exclaimed", valid=5, test=5)
+
+
+def turns(sentences: pd.DataFrame, count: int = 1600) -> pd.DataFrame:
+    """What follows an outburst decides: a complaint makes praise sarcastic, or outweighs it."""
+    pick, rows = random.Random(0), []
+    openings = exclaimed().query("part == 'train'").groupby("label")["text"].agg(list)
+    told = sentences[sentences["source"].isin(["complaint", "praise", "implicit"])]
+    for row in (
+        told.query("label != 'neutral'").sample(count, replace=True, random_state=0).itertuples()
+    ):
+        if pick.random() < 0.5:
+            opening, joint = pick.choice(openings["positive"]), pick.choice([", ", ". ", "! "])
+        else:
+            other = "positive" if row.label == "negative" else "negative"
+            opening, joint = pick.choice(openings[other]), pick.choice([" but ", ", but "])
+        rows.append((opening.rstrip(".!") + joint + row.text, row.label, row.part))
+    return _table(rows, "turns")
 
 
 def with_emoji(sentences: pd.DataFrame, count: int = 900) -> pd.DataFrame:

@@ -40,16 +40,18 @@ def texts(data: Path, part: str) -> pd.DataFrame:
     tables = [
         *(some(tweets[tweets["label"] == label], part, count) for label, count in TWEETS.items()),
         some(reviews, part, 1200),
-        some(corpora.other_languages(data), part, 4500),
-        corpora.sarcasm(data),
-        corpora.to_companies(data),
+        corpora.other_languages(data),
+        some(corpora.comments(data), part, 1500),
+        generated.exclaimed(),
+        generated.turns(own),
+        *[corpora.to_companies(data)] * 2,
         generated.ratings(),
         generated.with_emoji(own),
         generated.long_texts(sentences, 1000, 6),
-        generated.long_texts(sentences, 2000, 18),
+        *[generated.long_texts(sentences, 2000, 18)] * 2,
         *[everyday] * 2,
         *[everyday[everyday["label"] == "neutral"]] * 2,
-        *[everyday[everyday["label"] == OPEN]] * 12,
+        *[everyday[everyday["label"] == OPEN]] * 9,
     ]
     table = pd.concat(tables, ignore_index=True)
     return corpora.without_checks(table[table["part"] == part], data)
@@ -117,5 +119,5 @@ def over(drawn: pd.DataFrame, typed: pd.DataFrame) -> pd.DataFrame:
 
 def pairs(data: Path, part: str, photos: pd.DataFrame, drawn: pd.DataFrame) -> pd.DataFrame:
     typed = texts(data, part)
-    tables = [beside(typed, photos), *[real_posts(data, part)] * 2, over(drawn, typed)]
+    tables = [beside(typed, photos), *[real_posts(data, part)] * 4, over(drawn, typed)]
     return pd.concat([table[COLUMNS] for table in tables], ignore_index=True)

@@ -1,7 +1,7 @@
 """Train the low-rank updates of a text encoder, and replace their file in the package.
 
-    python train_text_adapter.py english DATA         # about 70 minutes on one core
-    python train_text_adapter.py multilingual DATA    # about 15
+    python train_text_adapter.py english DATA         # about 90 minutes on one core
+    python train_text_adapter.py multilingual DATA    # about 25
 
 DATA is the folder of public sets that the README beside this script describes.
 """
@@ -30,7 +30,7 @@ ENCODERS = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
 RANK, FIRST_LAYER = 16, 2
-RATES = (6e-4, 4e-4)
+RATES = (6e-4, 4e-4, 4e-4)
 NOT_SENTENCES = ["tweets", "long", "sarcasm", "emoji", "update", "complaints", "questions"]
 TASKS = {"sentiment": 3, "caption": 2, "mvsa": 3, "emotion": 28}
 
@@ -86,13 +86,13 @@ def sentiment_texts(data: Path, language: str) -> pd.DataFrame:
     tweets, companies = corpora.tweets(data), corpora.to_companies(data)
     reviews, made = corpora.reviews(data), [generated.ratings(), generated.with_emoji(own)]
     if language == "multilingual":
-        english = [tweets.sample(4000, random_state=0), reviews.sample(1000, random_state=0)]
-        foreign = [corpora.other_languages(data)] * 2 + [corpora.written("languages")] * 3
+        english = [tweets.sample(14000, random_state=0), reviews.sample(2000, random_state=0)]
+        foreign = [corpora.other_languages(data)] * 3 + [corpora.written("languages")] * 4
         return pd.concat([*foreign, *english, companies, own, *made])
     long = generated.long_texts(pd.concat([own, reviews.sample(2000, random_state=0)]), 1200, 4)
     often = [own] * 4 + [companies] * 3 + made * 2
     negative = tweets[tweets["label"] == "negative"]  # the rarest class
-    return pd.concat([tweets, negative, reviews, corpora.sarcasm(data), long, *often])
+    return pd.concat([tweets, negative, reviews, long, *often])
 
 
 def sentiment_targets(table: pd.DataFrame) -> pd.DataFrame:
@@ -136,7 +136,7 @@ def report(tasks: Tasks, valid: pd.DataFrame) -> None:
 
 
 def passes(data: Path, texts: pd.DataFrame, language: str) -> list[pd.DataFrame]:
-    """English has a second pass, with fewer side tasks and more texts of several sentences."""
+    """English has a second pass with more long texts, and a third with more short outbursts."""
     texts = texts[texts["part"] == "train"]
     if language != "english":
         return [sentiment_targets(texts)]
@@ -146,9 +146,14 @@ def passes(data: Path, texts: pd.DataFrame, language: str) -> list[pd.DataFrame]
     tweets = texts[texts["source"] == "tweets"].sample(frac=0.75, random_state=0)
     rest = texts[~texts["source"].isin(["tweets", "long"])].sample(frac=0.4, random_state=0)
     second = sentiment_targets(pd.concat([tweets, long, rest]))
+    own = corpora.written("opinions", "everyday")
+    short = pd.concat([corpora.comments(data), generated.exclaimed(), generated.turns(own)])
+    earlier = tweets.sample(9000, random_state=1), long[:1500], rest.sample(8000, random_state=1)
+    third = sentiment_targets(pd.concat([short[short["part"] == "train"], *earlier]))
     return [
         pd.concat([sentiment_targets(texts), others]),
         pd.concat([second, others.sample(4000, random_state=0)]),
+        pd.concat([third, others.sample(1500, random_state=1)]),
     ]
 
 

@@ -20,6 +20,8 @@ from ..tables.picture_paths import WEB_ADDRESS, is_file
 from .pixels import Pixels, as_image, eight_bit, to_srgb
 
 register_heif_opener()
+# The C library would keep freed blocks of Pillow's usual 16 MB: a gigabyte after two huge pictures.
+Image.core.set_block_size(2**26)
 
 WORKING_SIDE = 480  # a face a tenth as wide still fills the 48 pixels of the expression model
 DECODED_MARGIN = 1.5  # a JPEG is decoded at 1/2, 1/4 or 1/8 size if this times `side` is left

@@ -99,7 +99,10 @@ class Encoder(nn.Module):
 
     def _prepare(self, model: Any, tuned: Mapping[str, Tensor], device: torch.device) -> None:
         dtype = encoder_dtype(device)
-        in_integers = model.config.model_type in int8.FAMILIES and "int8" in precisions(device)
+        fits = (
+            model.config.model_type in int8.FAMILIES or self.checkpoint.digest in int8.CHECKPOINTS
+        )
+        in_integers = fits and "int8" in precisions(device)
         for name, weight in tuned.items():
             if not name.endswith((".up", ".down")):
                 model.get_parameter(name).copy_(weight)

@@ -5,9 +5,11 @@ from functools import cache
 import torch
 from torch import Tensor, nn
 
-FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit", "xlm-roberta"}
+FAMILIES = {"roberta", "siglip", "siglip_vision_model", "vit"}
 """The model types whose features rounding moves by about a tenth of their deviation. BERT's move
 by twice that, so it stays in floating point, as do the types that were not measured."""
+CHECKPOINTS = {"24a5c215c05396326d9d94811bc22ef6"}
+"""The shipped multilingual encoder's digest. It moves by 0.05, and its family's base by 0.25."""
 
 
 class Int8Linear(nn.Module):

@@ -42,6 +42,8 @@ def load_tower(checkpoint: Checkpoint, tower: Tower) -> Any:
             f"{checkpoint.name} needs a library that is not installed. For timm models, install "
             f"cogsent-models[timm]. {error}"
         ) from error
+    except (MemoryError, RuntimeError) as error:  # torch's, when it cannot map or allocate
+        raise InputError(f"The encoder {checkpoint.name} could not be loaded: {error}") from error
     if model.main_input_name != tower.input or model.config.is_encoder_decoder:
         raise checkpoint.unusable(tower.noun, f"it is a {type(model).__name__}")
     # A pooler that the checkpoint lacks would be random, and different at every load.

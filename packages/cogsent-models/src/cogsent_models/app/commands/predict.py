@@ -89,6 +89,6 @@ def _job(load: Load, settings: dict[str, str]) -> "Job":
             weights,
         ),
         cpus=2,  # a worker for each core would hold twice as many copies of the encoders
-        memory=2 * 2**30,
+        memory=3 * 2**30,
         gpu=settings[DEVICE] != "cpu",
     )
