@@ -9,9 +9,8 @@ import pandas as pd
 import pytest
 from affect_cues.cli import main as affect_cues
 from click.testing import CliRunner
-from cogsent_models import Model
+from cogsent_models import Model, load
 from cogsent_models.app.cli import main as cogsent
-from safetensors.numpy import load_file, save_file
 
 
 def run(command, *arguments):
@@ -73,8 +72,7 @@ def test_predict_goes_on_after_ctrl_c_unless_the_model_changed(make_posts, encod
     assert predict("out.csv") == 200
 
     predict("out.csv", 128)
-    weights = {name: array.copy() for name, array in load_file("model/model.safetensors").items()}
-    weights[min(name for name in weights if name.endswith("bias"))] += 1
-    save_file(weights, "changed")
-    Path("changed").replace("model/model.safetensors")
+    changed = load(Path("model").rename("before"))
+    changed.saved.weights["network"]["blend.mixes.post.bias"] += 1
+    changed.save("model")
     assert predict("out.csv") == 200

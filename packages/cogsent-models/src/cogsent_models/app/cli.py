@@ -25,7 +25,7 @@ from cogsent_models.app.commands.train import train
 def main() -> None:
     """The sentiment of posts that have a text and a picture.
 
-    POSTS is a CSV, TSV, JSON Lines, Parquet or Excel file with the columns text, image (a path)
+    POSTS is a CSV, TSV, JSON, Parquet or Excel file with the columns text, image (a path)
     and, to train or evaluate, label.
     """
     logging.basicConfig(format="%(message)s")
