@@ -12,11 +12,10 @@ from .errors import InputError
 
 DRAFT_PREFIX = ".draft-"
 
+Inputs = str | PathLike[str] | list[str] | None
 
-Sources = str | PathLike[str] | list[str] | None
 
-
-def check_target(path: Path, source: Sources) -> None:
+def check_target(path: Path, source: Inputs) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
@@ -30,7 +29,7 @@ def check_target(path: Path, source: Sources) -> None:
 def atomic_path(
     path: str | PathLike[str],
     *,
-    source: Sources = None,
+    source: Inputs = None,
     drafts: Path | None = None,
 ) -> Iterator[Path]:
     """Give a path to write to. That file becomes `path` if the block ends without an error.

@@ -20,8 +20,10 @@ COMMITS = {
 def on_this_machine(name: str, revision: str | None, patterns: Sequence[str]) -> Path | None:
     """The copy in the hub's cache, which may lack files. With no revision, any copy will do."""
     with suppress(OSError, ValueError):
-        options = {"revision": revision, "allow_patterns": list(patterns)}
-        return Path(snapshot_download(name, local_files_only=True, **options))  # type: ignore[call-overload]
+        copy = snapshot_download(
+            name, revision=revision, allow_patterns=list(patterns), local_files_only=True
+        )
+        return Path(copy)
     if revision is None:
         with suppress(Exception):  # there is no cache yet
             copies = [

@@ -33,9 +33,8 @@ def weigh_regions(
     encoder = stream.encoders["image"]
     with torch.no_grad():
         hidden = encoder.patches(torch.from_numpy(stream.resize(pixels)).to(encoder.device))
-    weights = _by_patches(
-        encoder, hidden, slope.to(encoder.device)
-    ) + FACE_WEIGHT * share * _by_faces(faces)
+    weights = _by_patches(encoder, hidden, slope.to(encoder.device))
+    weights = weights + FACE_WEIGHT * share * _by_faces(faces)
     weights = _to_one(weights).flatten()
     chosen = weights.topk(CHOSEN).indices.tolist()
     return [

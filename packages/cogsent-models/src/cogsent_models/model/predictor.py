@@ -30,7 +30,8 @@ NO_ANSWER = Note(Kind.UNREADABLE, "no answer: the model or an encoder is damaged
 
 def _is_follower() -> bool:
     """Whether Accelerate has joined this process to others, of which the first one saves."""
-    return torch.distributed.is_initialized() and torch.distributed.get_rank() > 0
+    group = torch.distributed
+    return group.is_available() and group.is_initialized() and group.get_rank() > 0
 
 
 class Predictor:
@@ -143,7 +144,7 @@ class Predictor:
 
         With `encoders`, the pretrained encoders are copied into it, so that it needs no network.
         """
-        if not (torch.distributed.is_available() and _is_follower()):
+        if not _is_follower():
             folder.write(self.saved, path, encoders=encoders)
 
     def score(self, cells: Cells, progress: "bool | tqdm[Any]" = False) -> pd.DataFrame:
@@ -163,9 +164,8 @@ class Predictor:
         """The picture that by itself speaks most for any one class, other than neutral."""
         blank = {name: STREAMS[name].missing() for name in self.config.network.shapes}
         shares = self.network(self.batch([blank | {"image": own} for own in pictures]))[POST]
-        return pictures[
-            int(shares[:, [name != "neutral" for name in self.classes]].amax(1).argmax())
-        ]
+        telling = [name != "neutral" for name in self.classes]
+        return pictures[int(shares[:, telling].amax(1).argmax())]
 
     def batch(self, posts: list[Post]) -> Batch:
         return Batch.of(posts).to(self.device)

@@ -23,6 +23,7 @@ from cogsent_models.streams.stream import Reading
 GIGABYTES = 8
 SHELVES = 256
 """The first two digits of a key name its folder, and each folder keeps to its share of the size."""
+SHELF = "[0-9a-f][0-9a-f]"
 REST: TypeAdapter[Any] = TypeAdapter(tuple[tuple[Note, ...], str, dict[str, str]])
 """What a reading holds beside its arrays."""
 
@@ -53,12 +54,15 @@ def empty() -> None:
     features.clear()
     for path in (*checkpoints(), *features.folder.glob("cache.db*")):
         path.unlink(missing_ok=True)
-    for folder in downloads_folder().glob("[0-9a-f][0-9a-f]"):
+    for folder in downloads_folder().glob(SHELF):
         shutil.rmtree(folder)
 
 
 def store(path: Path, content: bytes) -> None:
-    """Write a file whole or not at all, in a folder that only this user can read."""
+    """Write a file whole or not at all, in a folder that only this user can read.
+
+    Unlike `atomic_path`, it does not wait for the disk: the checksum shows what a power cut left.
+    """
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     draft = path.with_suffix(f".{secrets.token_hex(8)}")
     try:
@@ -114,10 +118,10 @@ class FeatureCache:
             log.warning(f"Going on without the cache ({error}). COGSENT_CACHE names its folder.")
 
     def entries(self) -> list[Path]:
-        return list(self.folder.glob("[0-9a-f][0-9a-f]/*"))
+        return list(self.folder.glob(f"{SHELF}/*"))
 
     def clear(self) -> None:
-        for shelf in self.folder.glob("[0-9a-f][0-9a-f]"):
+        for shelf in self.folder.glob(SHELF):
             shutil.rmtree(shelf, ignore_errors=True)  # a run may be adding to it
 
     def _path(self, key: str) -> Path:

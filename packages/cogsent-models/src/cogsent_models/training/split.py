@@ -26,8 +26,8 @@ def duplicate_groups(
         columns=["post", "column", "key"],
     )
     by_key = links.groupby(["column", "key"], sort=False)["post"]
-    # Of keys that are as common, a picture's goes before a text's.
     links["first"] = by_key.transform("first")
+    # Of keys that are as common, a picture's stops linking before a text's.
     links["rank"] = by_key.transform("size") * len(columns) + links["column"]
     filled = links["post"].to_numpy(int)
     same = filled, np.unique(whole, return_index=True)[1][whole[filled]]

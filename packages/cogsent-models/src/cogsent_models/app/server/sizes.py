@@ -12,10 +12,14 @@ from affect_cues import open_unpacked, unpacked_name
 
 
 def unpacked_size(path: Path, most: int) -> int:
-    """In bytes, counted until it is over `most`. The reader names the fault of a damaged table."""
-    extension = unpacked_name(path).suffix.lower()
+    """In bytes, counted until it is over `most`. The reader names the fault of a damaged table.
+
+    A file that is not compressed has already passed the limit on the request.
+    """
+    name = unpacked_name(path)
+    extension, is_packed = name.suffix.lower(), name != path
     with open_unpacked(path) as file, suppress(BadZipFile, pa.ArrowException):
-        while file.tell() <= most and file.read(2**20):
+        while is_packed and file.tell() <= most and file.read(2**20):
             pass
         if (size := file.tell()) > most:
             return size
