@@ -8,6 +8,7 @@ import threading
 import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -102,6 +103,13 @@ def test_nothing_is_fetched_unasked_and_nothing_twice(server, tmp_path):
     assert first["image"].tolist() == cells
     assert first.equals(second)
     assert server.asked == {"/a": 1, "/dead": 1}
+
+
+def test_a_damaged_download_is_fetched_again(server):
+    [file] = download_pictures([f"{server.url}/a"], [LOOPBACK])
+    Image.new("RGB", (8, 8), "black").save(file, "PNG")
+    assert download_pictures([f"{server.url}/a"], [LOOPBACK]) == [file]
+    assert Path(file).read_bytes() == PNG.getvalue()
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 """A folder stands in for the hub, and another for its cache on this machine."""
 
+import hashlib
 import json
+import os
 import shutil
 from fnmatch import fnmatch
 from types import SimpleNamespace
@@ -83,3 +85,20 @@ def test_a_model_from_the_hub_uses_the_encoders_inside_it(remote, model, tmp_pat
     remote.folder = tmp_path / "whole"
     model.save(remote.folder, encoders=True)
     assert load("some/model").config.encoders["text"].name.endswith(f"{COMMIT}/text-encoder")
+    load("some/model@" + "b" * 40)
+    assert remote.asked == [None, "b" * 40]
+
+
+@pytest.mark.parametrize("kept_by", ["the hub", "us"])
+def test_damage_between_the_sampled_blocks_of_an_encoder_is_found(tmp_path, kept_by):
+    content = bytes(2**20)
+    (blob := tmp_path / hashlib.sha256(content).hexdigest()).write_bytes(content)
+    (folder := tmp_path / "snapshot").mkdir()
+    (folder / "model.safetensors").symlink_to(blob)
+    if kept_by == "us":
+        Checkpoint(str(folder)).copy_to(folder := tmp_path / "copy")
+    checkpoint = Checkpoint(str(folder)).pinned()
+    (folder / "model.safetensors").write_bytes(content[:-1] + b"x")
+    os.utime(folder / "model.safetensors", (1, 1))  # some disks count only whole seconds
+    with pytest.raises(InputError, match="damaged"):
+        checkpoint.folder()

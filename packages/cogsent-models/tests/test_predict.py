@@ -55,8 +55,15 @@ def test_opposite_sides_are_a_conflict(model, unseen):
     assert set(results["text_sentiment"]) == {"negative"}
 
 
-def test_a_foreign_text_is_flagged(model):
-    assert model.predict(["dzisiaj jestem bardzo szczęśliwy"])["status"][0] == "few known words"
+def test_an_english_model_does_not_guess_at_another_language(model, unseen):
+    polish, picture = "dzisiaj jestem bardzo szczęśliwy", unseen.images[0]
+    results = model.predict([polish] * 2, [None, picture])
+    assert results["status"].tolist() == ["few known words; no picture", "few known words"]
+    assert results["prediction"].isna().tolist() == [True, False]
+    assert results["language"].tolist() == ["pl", "pl"]
+    alone = model.predict(images=[picture])[SHARES].iloc[0]
+    np.testing.assert_allclose(results[SHARES].iloc[1], alone, atol=1e-5)
+    assert model.explain(polish, picture).prediction == results["prediction"][1]
 
 
 def test_a_picture_in_any_form_gives_the_same(model, unseen):

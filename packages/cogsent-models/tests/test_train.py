@@ -6,6 +6,7 @@ import torch
 from affect_cues import InputError
 from cogsent_models import RECIPES, LabelledPosts, load, train
 from cogsent_models.encoders.tower import load_tower
+from cogsent_models.networks.probes import pooled
 
 
 @pytest.fixture
@@ -127,3 +128,10 @@ def test_the_paper_recipe_tunes_both_encoders(fit, posts, unseen, tmp_path):
 def test_posts_that_cannot_be_trained_on(fit, texts, labels, message):
     with pytest.raises(InputError, match=message):
         fit(LabelledPosts(texts, labels=labels))
+
+
+def test_a_model_holds_no_single_post_s_features(model, posts):
+    batch = model.network.scale(model.batch(list(model.read(posts.cells))))
+    for name, features in pooled(batch).items():
+        centres = model.network.probes.streams[name].centres.float()
+        assert torch.cdist(features, centres).min() > 0.1

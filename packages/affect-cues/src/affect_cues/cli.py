@@ -3,6 +3,7 @@
 Heavy libraries are imported inside the commands, so that `--help` answers at once.
 """
 
+import warnings
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -19,6 +20,8 @@ class PlainErrorGroup(click.Group):
     """A group of commands that prints an `InputError` or `OSError` as one line."""
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Pillow warns of pictures that are within our own limit.
+        warnings.filterwarnings("ignore", message="Image size .* decompression bomb")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

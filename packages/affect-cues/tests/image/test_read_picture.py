@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from affect_cues import read_picture
+from affect_cues.image import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageCms
@@ -178,3 +179,15 @@ def test_a_cut_file_gives_pixels_or_a_status(encode, format, kept, tail):
     data = encode(Image.new("RGB", (16, 16), "red"), format)
     picture = read_picture(data[: int(kept * len(data))] + tail)
     assert (picture.status == "ok") == (picture.pixels is not None)
+
+
+def test_large_pictures_are_decoded_one_at_a_time(tmp_path, monkeypatch):
+    held = []
+    monkeypatch.setattr(read, "LARGE", 100)
+    monkeypatch.setattr(
+        read, "eight_bit", lambda im: held.append(read.ONE_AT_A_TIME.locked()) or im
+    )
+    for side in (10, 11):
+        Image.new("RGB", (side, side)).save(tmp_path / "a.png")
+        assert read_picture(tmp_path / "a.png").status == "ok"
+    assert held == [False, True]

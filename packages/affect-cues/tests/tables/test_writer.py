@@ -69,9 +69,13 @@ def test_excel_gets_text_and_never_a_formula_or_a_rounded_id(tmp_path):
     ]
 
 
-def test_excel_reports_a_cell_that_it_cuts(tmp_path, caplog):
-    write(tmp_path / "a.xlsx", text=["a" * 40_000])
-    assert "row 2 is cut" in caplog.text
+def test_excel_keeps_a_text_that_no_cell_can_hold(tmp_path):
+    pointer = "b [goes on as entry 1 of the sheet 'long cells']"
+    texts = ["a" * 39_999 + "z", "short", "😭" * 20_000, "=\x00" * 9_000, pointer, "c" * 32_767]
+    path = write(tmp_path / "a.xlsx", text=texts)
+    assert [text for posts in read_posts(path) for text in posts.texts] == texts
+    cells = [str(c) for sheet in openpyxl.load_workbook(path) for row in sheet.values for c in row]
+    assert max(len(cell.encode("utf-16-le")) for cell in cells) == 2 * 32_767
 
 
 def test_typed_columns_survive(tmp_path):

@@ -106,6 +106,19 @@ def test_a_damaged_model_is_refused(save_model, tmp_path, damage):
         text_cues(["day"], sources=sources)
 
 
+def test_code_in_a_weights_file_is_never_run(save_model, tmp_path):
+    class Code:
+        def __reduce__(self):
+            return shutil.copy, (__file__, str(tmp_path / "ran"))
+
+    sources = save_model(dict.fromkeys(EKMAN, 0.5))
+    (tmp_path / "model.safetensors").unlink()
+    sys.modules["torch"].save({"weight": Code()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="Cannot load the emotion model"):
+        text_cues(["day"], sources=sources)
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_hub_model_stays_at_its_commit(save_model, tmp_path, monkeypatch):
     constants = pytest.importorskip("huggingface_hub.constants")
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))

@@ -1,7 +1,6 @@
 """Excel workbooks."""
 
 import datetime
-import logging
 import re
 import warnings
 from collections.abc import Iterator
@@ -12,23 +11,19 @@ from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
-from openpyxl.cell import WriteOnlyCell
 from openpyxl.utils.escape import unescape
 
 from ..errors import InputError
 from .cells import cell_text, is_missing
 from .compression import open_seekable
+from .excel_overflow import SHEET, Overflow, overflow_of, text_cell, whole
 from .grid import header_of, in_frames, records_below
 from .options import ReadOptions
 from .streams import Sink, rows_of
 
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 MOST_PACKING = 150  # a sheet's XML shrinks 10 to 30 times, and one huge cell 1,000 times
-MAX_CELL_LENGTH = 32_767
 EXACT_BELOW = 10**15  # Excel keeps 15 digits of a number
-NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-
-log = logging.getLogger(__name__)
 
 
 def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
@@ -43,7 +38,8 @@ def read(path: Path, options: ReadOptions, size: int) -> Iterator[pd.DataFrame]:
             rivals = [other for other in headers if headers[other].matches == header.matches]
             if header.matches and len(rivals) > 1:
                 raise InputError(f"the sheets {rivals} all hold posts. Choose one with --sheet.")
-            rows = _rows(values[name], formulas[name])
+            rests = overflow_of(values)
+            rows = ([whole(c, rests) for c in row] for row in _rows(values[name], formulas[name]))
             advice = "Give each column a name, or clear the cells beside the table."
             yield from in_frames(
                 header.names, records_below(header, rows, advice), size, has_header=options.header
@@ -72,7 +68,7 @@ def _open(path: Path, data_only: bool) -> Iterator[Any]:
 
 
 def _sheet_names(workbook: Any, chosen: str | None) -> list[str]:
-    names = [sheet.title for sheet in workbook.worksheets]
+    names = [sheet.title for sheet in workbook.worksheets if sheet.title != SHEET]
     if chosen is None:
         return [name for name in names if workbook[name].sheet_state == "visible"] or names
     if chosen not in names:
@@ -110,7 +106,7 @@ def write(path: Path) -> Iterator[Sink]:
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("posts")
     sheet.freeze_panes = "A2"
-    written = 0
+    written, overflow = 0, Overflow(workbook)
 
     def append(frame: pd.DataFrame) -> None:
         nonlocal written
@@ -120,28 +116,21 @@ def write(path: Path) -> Iterator[Sink]:
         for row in [*header, *rows_of(frame)]:
             written += 1
             check_room(written - 1)
-            sheet.append([_cell(sheet, value, written) for value in row])
+            sheet.append([_cell(sheet, value, overflow) for value in row])
 
     try:
         yield append
     finally:
-        sheet.close()
+        for own in workbook.worksheets:
+            own.close()
     workbook.save(path)
 
 
-def _cell(sheet: Any, value: Any, row: int) -> Any:
+def _cell(sheet: Any, value: Any, overflow: Overflow) -> Any:
     if is_missing(value):
         return None
     if isinstance(value, int | float) and abs(value) < EXACT_BELOW:
         return value
     if isinstance(value, datetime.date) and getattr(value, "tzinfo", None) is None:
         return value
-    text = NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value))
-    if len(text) > MAX_CELL_LENGTH:
-        log.warning(
-            f"A cell in row {row} is cut to Excel's {MAX_CELL_LENGTH:,} characters. "
-            "The other formats keep it whole."
-        )
-    cell = WriteOnlyCell(sheet, text)
-    cell.data_type = "s"  # never a formula
-    return cell
+    return text_cell(sheet, overflow.start_of(cell_text(value)))

@@ -80,7 +80,7 @@ def _from_pretrained(source: str, local_files_only: bool) -> tuple[Any, Any]:
     options: dict[str, Any] = {"local_files_only": local_files_only, "revision": revision}
     options["trust_remote_code"] = False
     model, report = AutoModelForSequenceClassification.from_pretrained(
-        source, output_loading_info=True, **options
+        source, output_loading_info=True, weights_only=True, **options
     )
     if report["missing_keys"]:  # transformers would fill these with random numbers
         raise ValueError(f"it has no weights for {min(report['missing_keys'])}")

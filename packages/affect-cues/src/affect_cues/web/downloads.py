@@ -63,7 +63,7 @@ class Downloads:
 
     def _is_known(self, address: str) -> bool:
         file = self.file(address)
-        if address in self.failures or file.exists():
+        if address in self.failures or _is_intact(file):
             return True
         with suppress(FileNotFoundError):
             if time.time() - (gone := file.with_suffix(".gone")).stat().st_mtime < GONE_FOR:
@@ -72,11 +72,19 @@ class Downloads:
 
     def _fetch(self, client: Client, address: str) -> None:
         try:
-            _store(self.file(address), client.get(address))
+            _store(self.file(address), content := client.get(address))
+            _store(self.file(address).with_suffix(".sha256"), hashlib.sha256(content).digest())
         except Failure as failure:
             self.failures[address] = str(failure)
             if isinstance(failure, Gone):
                 _store(self.file(address).with_suffix(".gone"), str(failure).encode())
+
+
+def _is_intact(file: Path) -> bool:
+    with suppress(FileNotFoundError):
+        checksum = file.with_suffix(".sha256").read_bytes()
+        return hashlib.sha256(file.read_bytes()).digest() == checksum
+    return False
 
 
 def _store(file: Path, content: bytes) -> None:

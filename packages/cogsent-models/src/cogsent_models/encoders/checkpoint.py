@@ -12,6 +12,7 @@ from affect_cues import InputError
 from safetensors import SafetensorError
 
 from cogsent_models.encoders import hub
+from cogsent_models.encoders.checksums import is_intact, record_checksum
 
 FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
 WEIGHTS = "model*.safetensors"
@@ -37,7 +38,8 @@ class Checkpoint:
             raise InputError(
                 f"The encoder {self.name} has no model.safetensors. Pickled weights are not read."
             )
-        if self.digest not in (None, _digest(folder)):
+        intact = all(map(is_intact, folder.glob(WEIGHTS)))
+        if not intact or self.digest not in (None, _digest(folder)):
             raise InputError(
                 f"The weights in {folder} are damaged, or are not the ones that this model was "
                 f"trained with. Delete that copy and download the encoder again."
@@ -58,6 +60,8 @@ class Checkpoint:
         for path in {path for pattern in PATTERNS for path in folder.glob(pattern)}:
             if path.is_file():
                 shutil.copyfile(path, target / path.name)
+        for path in target.glob(WEIGHTS):
+            record_checksum(path)
 
     def open(self, noun: str, load: Callable[[Path], Loaded]) -> Loaded:
         """What `load` makes of the folder. A copy that lacks files is first completed."""

@@ -26,7 +26,7 @@ class ModelConfig:
     format: int
     classes: tuple[str, ...]
     english: bool
-    """Whether most training texts were English. If so, other texts get a note in their status."""
+    """Whether nearly all training texts were English. If so, other texts count as missing."""
     sources: Sources
     cue_set: str
     streams: dict[str, StreamConfig]

@@ -1,6 +1,5 @@
 """A saved model: `config.json`, `model.safetensors` and `split.csv` in one folder."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -17,6 +16,7 @@ from safetensors.torch import load_file, save_file
 
 from cogsent_models.encoders import hub
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.checksums import sha256_of
 from cogsent_models.model.config import FORMAT, ModelConfig
 from cogsent_models.model.upgrade import Weights, from_format_1
 
@@ -62,7 +62,7 @@ def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = Fa
         }
         save_file(weights, draft / WEIGHTS)
         described = TypeAdapter(ModelConfig).dump_python(model.config, mode="json")
-        described[CHECKSUM] = _checksum(draft)
+        described[CHECKSUM] = sha256_of(draft / WEIGHTS)
         (draft / CONFIG).write_text(json.dumps(described, indent=2, ensure_ascii=False), "utf-8")
         (draft / WEIGHTS).chmod((draft / CONFIG).stat().st_mode)  # safetensors makes it private
         if model.split is not None:
@@ -120,7 +120,7 @@ def _read(folder: Path, source: Place) -> SavedModel:
                 f"{source} is in model format {version}, and this version reads up to "
                 f"{FORMAT}. Upgrade cogsent-models."
             )
-        if CHECKSUM in described and described[CHECKSUM] != _checksum(folder):
+        if CHECKSUM in described and described[CHECKSUM] != sha256_of(folder / WEIGHTS):
             raise ValueError(f"{WEIGHTS} does not have the checksum that it was saved with")
         weights: Weights = {"network": {}}
         for key, weight in load_file(folder / WEIGHTS).items():
@@ -144,17 +144,15 @@ def _read(folder: Path, source: Place) -> SavedModel:
     return SavedModel(config, weights, None)
 
 
-def _checksum(folder: Path) -> str:
-    with (folder / WEIGHTS).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _locate(source: Place) -> Path:
     if source is not None and Path(source).exists():
         return Path(source)
     if source is None or source in SHIPPED:
         return SHIPPED[str(source or "shipped")]
     problem = f"The model {source} is neither a folder nor on the Hugging Face hub."
-    if not (isinstance(source, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", source)):
+    if not (isinstance(source, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+(@.+)?", source)):
         raise InputError(problem)
-    return hub.download(source, None, [CONFIG, WEIGHTS, ENCODER.format("*") + "/*"], problem)
+    name, _, commit = source.partition("@")
+    return hub.download(
+        name, commit or None, [CONFIG, WEIGHTS, ENCODER.format("*") + "/*"], problem
+    )

@@ -157,7 +157,15 @@ class Predictor:
 
     def read(self, cells: Cells) -> Iterator[Post]:
         """Each post's readings, by stream."""
-        return self.featurizer.posts(cells, self.config.network.shapes, self._clearest)
+        for post in self.featurizer.posts(cells, self.config.network.shapes, self._clearest):
+            yield {name: self._as_understood(name, own) for name, own in post.items()}
+
+    def _as_understood(self, name: str, reading: Reading) -> Reading:
+        """A model that learned only English would guess at any other language."""
+        foreign = tuple(note for note in reading.notes if note.kind is Kind.FOREIGN)
+        if foreign and self.config.english:
+            return STREAMS[name].missing()._replace(notes=foreign, facts=reading.facts)
+        return reading._replace(notes=tuple(own for own in reading.notes if own not in foreign))
 
     @torch.no_grad()
     def _clearest(self, pictures: list[Reading]) -> Reading:
@@ -208,6 +216,4 @@ class Predictor:
             names = [name for name in self.config.streams if STREAMS[name].column == column]
             if not names:
                 yield Note(Kind.IGNORED, f"this model reads no {column}s")
-            for note in (note for name in names for note in post[name].notes):
-                if self.config.english or note.kind is not Kind.FOREIGN:
-                    yield note
+            yield from (note for name in names for note in post[name].notes)

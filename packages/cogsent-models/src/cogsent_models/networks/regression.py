@@ -16,7 +16,7 @@ from cogsent_models.streams.stream import POST
 
 MOST_POSTS = 40_000
 """A regression holds its posts' features in memory, so it learns from at most this many."""
-MOST_CLUSTERED = 20_000
+MOST_CLUSTERED, FEWEST_AVERAGED = 20_000, 5
 STRENGTHS = 2.0 ** np.arange(-1, 14)
 """scikit-learn's C, for features whose rows have a mean squared length of 1."""
 
@@ -64,13 +64,18 @@ def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) ->
 
 def _place_centres(probe: KernelProbe, features: Tensor) -> Tensor:
     """Cluster the posts, and give Nyström's matrix, which turns nearness into kernel features."""
-    sample = features[:: 1 + len(features) // MOST_CLUSTERED]
+    sample = features[:: 1 + len(features) // MOST_CLUSTERED].unique(dim=0)
     count = min(len(probe.centres), len(sample))
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         means = KMeans(count, init="random", n_init=1, max_iter=5, random_state=0).fit(
             sample.numpy()
         )
-    probe.centres[:count] = torch.from_numpy(means.cluster_centers_)
+    centres = torch.from_numpy(means.cluster_centers_)
+    # A saved model must not hold a post's own features, as a cluster of one post would.
+    small = torch.from_numpy(np.bincount(means.labels_, minlength=count) < FEWEST_AVERAGED)
+    nearest = torch.cdist(centres[small], sample).argsort(1)[:, :FEWEST_AVERAGED]
+    centres[small] = sample[nearest].mean(1)
+    probe.centres[:count] = centres
     probe.gamma.copy_(1 / features.var(0).sum().clamp(min=1e-6))
     values, vectors = torch.linalg.eigh(probe.nearness(probe.centres.float()).double())
     return ((vectors * values.clamp(min=1e-3).rsqrt()) @ vectors.T).float()

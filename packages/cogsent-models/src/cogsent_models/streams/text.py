@@ -128,8 +128,9 @@ class TextStream(Stream):
         rows = cues.reindex(columns=self.cue_names()).to_numpy(np.float32)
         words = list(map(encoder_text, texts))
         readings = []
-        for row, own, known in zip(rows, words, table["known_share"], strict=True):
-            foreign = known < LEAST_KNOWN_SHARE and MULTILINGUAL not in self.encoders
+        for row, text, own, known in zip(rows, texts, words, table["known_share"], strict=True):
+            unknown = known < LEAST_KNOWN_SHARE and MULTILINGUAL not in self.encoders
+            foreign = unknown and language_of(text.plain) not in ENGLISH
             notes = (Note(Kind.FOREIGN, FEW_KNOWN_WORDS),) * int(foreign)
             readings.append(Reading(row, notes=notes, key=digest(own.lower())))
         if (encoder := self.encoders.get(route)) is None:

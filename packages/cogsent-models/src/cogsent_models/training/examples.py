@@ -137,7 +137,7 @@ class Examples:
         if (texts := self.spools.get("text")) is None:
             return False
         foreign = sum(note.kind is Kind.FOREIGN for note in texts.notes)
-        return foreign < sum(map(bool, texts.lengths)) / 4
+        return foreign < sum(map(bool, texts.lengths)) / 20
 
     def key(self) -> str:
         truth = (own.numpy() for own in self.truth.values())
