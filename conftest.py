@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -68,3 +69,44 @@ def make_posts(tmp_path_factory):
         return {"text": texts, "image": images, "label": labels}
 
     return make
+
+
+@pytest.fixture(scope="session")
+def write_clip():
+    """Writes RGB frames, a sound at 16 kHz, or both. `times` are the frames', in seconds."""
+    import av
+
+    def write(path, frames=(), sound=None, *, codec="libx264", times=None, turn=0, **options):
+        with av.open(str(path), "w", options=options) as container:
+            if len(frames):
+                video = container.add_stream(codec, 25, time_base=Fraction(1, 1000))
+                video.cctx.height, video.cctx.width, _ = frames[0].shape
+                video.cctx.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
+                video.cctx.options = {"x265-params": "log-level=none"} if "265" in codec else {}
+                if turn:
+                    video.set_display_rotation(turn)
+            if sound is not None:
+                kind = {".wav": "pcm_s16le", ".webm": "libopus", ".mp3": "libmp3lame"}
+                audio = container.add_stream(kind.get(path.suffix, "aac"), 16_000, layout="mono")
+                block = av.AudioFrame.from_ndarray(np.float32(sound)[None], "flt", "mono")
+                block.sample_rate, block.pts = 16_000, 0
+            for number, pixels in enumerate(frames):
+                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+                frame.pts = round(1000 * (number / 25 if times is None else times[number]))
+                frame.time_base = Fraction(1, 1000)
+                container.mux(video.encode(frame))
+            if sound is not None:
+                container.mux(audio.encode(block))
+            for stream in container.streams:
+                container.mux(stream.encode(None))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def head():
+    """160 by 160 pixels around the smiling face of NASA's portrait of Eileen Collins."""
+    from skimage import data
+
+    return np.array(Image.fromarray(data.astronaut()[10:230, 115:335]).resize((160, 160)))

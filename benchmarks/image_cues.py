@@ -11,16 +11,14 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
-from affect_cues import find_faces, image_cues
+from affect_cues import image_cues
 from PIL import Image
 from plain_image import COLUMNS, plain_image_cues
 from record import write_result
 
-LABELS = Path(__file__).with_name("mvsa_faces.csv")
-
 
 def pictures(folder):
-    """500 pictures. The face search and the noise sample were tuned on others, 1 to 300."""
+    """500 pictures. The noise sample was tuned on others, 1 to 300."""
     paths = (folder / "data" / f"{number}.jpg" for number in range(1001, 2000))
     return list(islice(filter(Path.exists, paths), 500))
 
@@ -63,51 +61,8 @@ def mosaic(paths, target):
     return target
 
 
-def among(box, others):
-    """Whether the box has an intersection over union above 0.3 with any other."""
-    left, top, right, bottom = box
-    for x0, y0, x1, y1 in others:
-        both = max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0)
-        if both > 0.3 * ((right - left) * (bottom - top) + (x1 - x0) * (y1 - y0) - both):
-            return True
-    return False
-
-
-def face_table(plain):
-    labels = pd.read_csv(LABELS, index_col="picture")
-    rows = []
-    for path, (_, plain_boxes) in plain.items():
-        truth = labels[labels.index == path.name].to_numpy()
-        our_boxes = [face.box for face in find_faces(path)]
-        size = Image.open(path).size
-        for search, boxes in (("plain", plain_boxes), ("ours", our_boxes)):
-            for box in boxes:
-                large = (box[2] - box[0]) * size[0] >= min(size) / 10
-                rows.append((search, large, among(box, truth), among(box, our_boxes)))
-    boxes = pd.DataFrame(rows, columns=["search", "large", "true", "found"])
-    large = boxes[boxes["large"]]
-    wanted = large[large["search"] == "plain"]
-    kept = wanted.loc[wanted["true"], "found"]
-
-    def row(name, selected):
-        counts = selected["search"].value_counts()
-        return f"| {name} | {counts.get('plain', 0)} | {counts.get('ours', 0)} |"
-
-    return f"""\
-Of the plain search's {len(kept)} true faces that span a tenth of the shorter side or more, we find
-**{kept.mean():.1%}** (target 90%). Counting its false boxes too, {wanted["found"].mean():.1%}.
-A box is true if it matches a model-labelled face (`label_faces.py`).
-
-| boxes | plain | affect-cues |
-| --- | --- | --- |
-{row("True, a tenth or more", large[large["true"]])}
-{row("False, a tenth or more", large[~large["true"]])}
-{row("True, any size", boxes[boxes["true"]])}
-{row("False, any size", boxes[~boxes["true"]])}"""
-
-
 def fidelity_table(plain, ours):
-    values = pd.DataFrame([cues for cues, _ in plain.values()], list(plain), COLUMNS)
+    values = pd.DataFrame(list(plain.values()), list(plain), COLUMNS)
     names = [name for name in COLUMNS if not name.startswith("face_")]
     ranks = values[names].corrwith(ours[names], method="spearman").sort_values()
     errors = (values[names] - ours[names]).abs().mean() / values[names].abs().mean()
@@ -142,10 +97,6 @@ Resident memory: {few:.0f} MB after {counts[0]} pictures, {many:.0f} MB after {c
 ## Colour and texture against the plain form
 
 {fidelity_table(plain, ours)}
-
-## Faces
-
-{face_table(plain)}
 """
     libraries = ["opencv-python-headless", "pillow", "onnxruntime", "numpy"]
     command = "python benchmarks/image_cues.py MVSA_Single"

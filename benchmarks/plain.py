@@ -43,7 +43,7 @@ class Plain(nn.Module):
             torch.tensor(self.text_cues(texts)).float(),
             words.input_ids,
             words.attention_mask,
-            torch.tensor(np.stack([plain_image_cues(path)[0] for path in paths])).float(),
+            torch.tensor(np.stack([plain_image_cues(path) for path in paths])).float(),
             torch.tensor(pixels).permute(0, 3, 1, 2) / 127.5 - 1,
         ]
         return [tensor.to(self.device) for tensor in tensors]

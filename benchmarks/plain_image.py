@@ -1,6 +1,7 @@
 """The picture cues as one would first write them: direct library calls at default settings.
 
-The definitions and the expression model are affect-cues' own, so values can be compared.
+The definitions and the expression model are affect-cues' own, so values can be compared. Faces
+are found as DeepFace finds them by default, with the Haar cascade of OpenCV 4.
 """
 
 from functools import cache
@@ -25,26 +26,25 @@ def models():
 
 
 def plain_image_cues(path):
-    """The 33 values in the order of COLUMNS, and the faces' corners as fractions."""
+    """The 33 values in the order of COLUMNS."""
     rgb = np.asarray(Image.open(path).convert("RGB"))
-    emotions, boxes = face(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
+    emotions = face(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
     rgb = cv2.resize(rgb, (224, 224), interpolation=cv2.INTER_AREA)
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     hue, saturation, value = cv2.split(cv2.cvtColor(rgb, cv2.COLOR_RGB2HSV))
     hues = 2.0 * hue[(saturation >= 38) & (value >= 38)]
     values = [*emotions, *colour(hues, saturation / 255, value / 255, grey / 255)]
-    return np.array([*values, *structure(grey), *balances(rgb / 255, hues)]), boxes
+    return np.array([*values, *structure(grey), *balances(rgb / 255, hues)])
 
 
 def face(grey):
     cascade, expressions = models()
     boxes = np.reshape(cascade.detectMultiScale(grey), (-1, 4))
     if not len(boxes):
-        return np.zeros(7), boxes
+        return np.zeros(7)
     crops = [cv2.resize(grey[y : y + h, x : x + w], (48, 48)) for x, y, w, h in boxes]
     emotions = [expressions.run(None, {"face": crop.astype(np.float32)})[0] for crop in crops]
-    corners = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]) / (grey.shape[::-1] * 2)
-    return np.average(emotions, axis=0, weights=boxes[:, 2] ** 2), corners
+    return np.average(emotions, axis=0, weights=boxes[:, 2] ** 2)
 
 
 def colour(hues, saturation, value, luma):

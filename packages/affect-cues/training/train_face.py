@@ -13,11 +13,10 @@ from pathlib import Path
 
 import click
 import numpy as np
-import onnx
 import onnxruntime
 import torch
-from onnx import helper, numpy_helper
 from PIL import Image
+from small_networks import block, write_onnx
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -25,11 +24,6 @@ FOLDERS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 SIDE = 48
 HELD_OUT = 1500
 BATCH = 64
-
-
-def block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding=1, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class Network(nn.Module):
@@ -149,22 +143,9 @@ def fit(data: Path, checkpoint: Path, epochs: int) -> None:
 @click.argument("checkpoint", type=click.Path(exists=True, path_type=Path))
 @click.argument("output", type=click.Path(path_type=Path))
 def export(checkpoint: Path, output: Path) -> None:
-    """Write the ONNX file. It stores weights as float16, and computes in float32."""
     network = Network()
     network.load_state_dict(torch.load(checkpoint, weights_only=True)["network"])
-    model = torch.onnx.export(
-        Expressions(network).eval(), (torch.zeros(SIDE, SIDE),), opset_version=18, verbose=False
-    ).model_proto
-    graph = model.graph
-    for weight in graph.initializer:
-        if len(weight.dims) == 4:
-            name, half = weight.name, numpy_helper.to_array(weight).astype(np.float16)
-            weight.CopyFrom(numpy_helper.from_array(half, f"{name}.half"))
-            cast = helper.make_node("Cast", [weight.name], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, cast)
-    for node in graph.node:
-        del node.metadata_props[:]  # stack traces, with this machine's paths
-    onnx.save(model, output)
+    write_onnx(Expressions(network), torch.zeros(SIDE, SIDE), output)
 
 
 @main.command()

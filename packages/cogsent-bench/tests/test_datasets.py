@@ -133,5 +133,28 @@ def test_the_manuals_own_data_set(install, tmp_path):
     dataset = read_dataset("reviews", tmp_path)
     assert (dataset.posts.rows, dataset.posts.labels) == ([4, 6], ["negative", "positive"])
     assert "Dropped 1: three stars" in dataset.summary()
-    with pytest.raises(InputError, match=r"Unknown data set 'review'.*hfm, table, reviews"):
+    with pytest.raises(InputError, match=r"Unknown data set 'review'.*hfm, ch-sims, table, reviews"):
         read_dataset("review", tmp_path)
+
+
+def test_ch_sims_has_its_own_split_and_no_neutral_clips(tmp_path):
+    (folder := tmp_path / "ch-simsv2s").mkdir()
+    (folder / "meta.csv").write_text(
+        "video_id,clip_id,text,label,label_T,label_A,label_V,annotation,mode\n"
+        "video_0001,0001,不好,-1.0,-1,-1,-1,Negative,train\nvideo_0001,2,好,0.2,0,0,1,Positive,train\n"
+        "a,0003,嗯,0.0,0,0,0,Neutral,test\na,0004,好,0.8,1,1,1,Positive,valid\n"
+        "b,00005,差,-0.4,0,0,0,Negative,test\n",
+        "utf-8",
+    )
+    assert "video" not in read_dataset("ch-sims", tmp_path).posts.cells
+    (folder / "Raw").mkdir()
+    dataset = read_dataset("ch-sims", tmp_path)
+    assert [own.labels for own in dataset.split] == [
+        ["negative", "positive"],
+        ["positive"],
+        ["negative"],
+    ]
+    names = [Path(own).relative_to(folder / "Raw").as_posix() for own in dataset.posts.videos]
+    assert names == ["video_0001/0001.mp4", "video_0001/0002.mp4", "a/0004.mp4", "b/00005.mp4"]
+    with pytest.raises(InputError, match="4 of 4"):
+        dataset.check()

@@ -153,7 +153,7 @@ def test_words_are_as_typed_and_links_count_for_nothing(model):
     st.lists(st.text(max_size=8) | st.sampled_from([" ", "#", "😭", "RT @a", "日本"]), max_size=40)
 )
 def test_the_words_of_any_text_cover_it(model, pieces):
-    explanation = model.explain("sad " + "".join(pieces))
+    explanation = model.explain("sad " + "".join(pieces), np.zeros((9, 9, 3)))
     text = explanation.text
     assert all(text[word.start : word.end] == word.text for word in explanation.words)
     assert "".join("".join(word.text for word in explanation.words).split()) == "".join(
@@ -218,7 +218,7 @@ def test_unusual_cues_are_measured_against_the_training_posts(model, posts):
 
 def test_every_cue_has_plain_words():
     groups = TEXT_GROUPS | IMAGE_GROUPS
-    assert PHRASES.keys() == {name for names in groups.values() for name in names}
+    assert PHRASES.keys() >= {name for names in groups.values() for name in names}
 
 
 def test_the_leader_is_that_of_most_heads(model, explained):

@@ -196,7 +196,7 @@ def test_json_holds_all_but_the_picture(awkward, tmp_path):
     awkward.save(tmp_path / "a.json")
     saved = json.loads((tmp_path / "a.json").read_bytes())
     assert saved == awkward.to_dict()
-    assert saved.keys() == vars(POST).keys() - {"picture"}
+    assert saved.keys() == vars(POST).keys() - {"picture", "portrait"}
     [word] = saved["words"]
     assert word == {"text": AWKWARD, "start": 0, "end": len(AWKWARD), "effect": 0.2, "alone": None}
 
@@ -220,7 +220,7 @@ def test_the_command_prints_and_writes_what_python_gives(model, saved, posts, tm
 def test_the_command_refuses_before_it_loads_a_model(posts, tmp_path):
     image = posts.images[0]
     for arguments, message in (
-        ([], "--text, --image or both"),
+        ([], "--text, --image or --video"),
         (["--text", "a", "-o", "a.gif"], "End its name in"),
         (["--text", "a", "-o", str(tmp_path / "gone" / "a.png")], "gone"),
         (["--image", image, "-o", image], "input"),

@@ -58,7 +58,8 @@ def trained(request, fit, gaps):
     parts = gaps.take(range(12, 90)) + gaps.take([0]), gaps.take(range(12))
     parts[1].texts = [f"{word} {word}" for word in parts[1].texts]  # or they repeat training posts
     epochs = 24 if request.param == "roberta-ba" else None  # an LSTM alone starts slowly
-    return fit(*parts, model=request.param, epochs=epochs)
+    settings = {"prompts": {}} if request.param == "ds-tafnet" else {}  # it needs a real encoder
+    return fit(*parts, model=request.param, epochs=epochs, settings=settings)
 
 
 def build(name, **settings):

@@ -6,6 +6,7 @@ from .cli_options import image_option as image_option
 from .cli_options import run_options as run_options
 from .cli_options import source_options as source_options
 from .cli_options import table_options as table_options
+from .cli_options import video_option as video_option
 from .columns import Cue as Cue
 from .errors import InputError as InputError
 from .image.colour import chr_cues as chr_cues
@@ -23,6 +24,7 @@ from .posts import post_cues as post_cues
 from .runs.job import Job as Job
 from .runs.run import run_job as run_job
 from .runtime import cache_folder as cache_folder
+from .runtime import in_threads as in_threads
 from .runtime import thread_count as thread_count
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
@@ -59,4 +61,13 @@ from .transformer import CueTransformer as CueTransformer
 from .versioning import cue_set as cue_set
 from .versioning import pinned_sources as pinned_sources
 from .versioning import same_meaning as same_meaning
+from .video.cues import VIDEO_GROUPS as VIDEO_GROUPS
+from .video.cues import measure_clip as measure_clip
+from .video.cues import video_cues as video_cues
+from .video.read import Clip as Clip
+from .video.read import read_clip as read_clip
+from .video.speaker import Speaker as Speaker
+from .video.speaker import find_speaker as find_speaker
+from .video.steady import speaker_faces as speaker_faces
+from .video.tracks import Track as Track
 from .web.downloads import downloads_folder as downloads_folder

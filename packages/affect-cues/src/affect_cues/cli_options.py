@@ -32,9 +32,16 @@ def table_options(command: Command) -> Command:
             "[default: image]",
         ),
         click.option(
+            "--video-column",
+            default=ReadOptions.video_column,
+            metavar="NAME",
+            help='The column of video or sound files, a dotted path, or "" for none.  '
+            "[default: video]",
+        ),
+        click.option(
             "--picture-folder",
             type=click.Path(exists=True, file_okay=False, path_type=Path),
-            help="Where picture paths start.  [default: the table's folder]",
+            help="Where the paths of pictures and clips start.  [default: the table's folder]",
         ),
         click.option(
             "--encoding",
@@ -94,6 +101,12 @@ def image_option(command: Command) -> Command:
     return option(command)
 
 
+def video_option(command: Command) -> Command:
+    """Add `--video`, for `single_post`."""
+    file, about = click.Path(exists=True, dir_okay=False), "The video or sound of a single post."
+    return click.option("--video", type=file, help=about)(command)
+
+
 def run_options(command: Command) -> Command:
     """Add the options that say where a job runs. Pass them on to `run_job` by name."""
     options = [
@@ -131,6 +144,12 @@ def source_options(command: Command) -> Command:
             type=click.Choice(FACE_SOURCES),
             default=Sources.face,
             help="The expression model.",
+        ),
+        click.option(
+            "--detector",
+            default=Sources.detector,
+            metavar="MODEL",
+            help="YuNet's .onnx file or hub id, to find faces with.",
         ),
     ]
     return _with_options(command, options)

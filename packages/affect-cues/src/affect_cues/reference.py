@@ -5,6 +5,8 @@ from dataclasses import astuple
 from .image import colour, face, structure
 from .text import aff, lex, sty
 from .versioning import cue_set
+from .video import face as speaker
+from .video import voice
 
 SECTIONS = {
     "`aff`: emotions of the text": aff.CUES,
@@ -13,6 +15,8 @@ SECTIONS = {
     "`face`: facial expressions": face.CUES,
     "`chr`: colour and light": colour.CUES,
     "`str`: structure": structure.CUES,
+    "`speaker`: the speaker's face in a clip": speaker.CUES,
+    "`voice`: the sound of a clip": voice.CUES,
 }
 
 

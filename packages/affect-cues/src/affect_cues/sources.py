@@ -17,18 +17,22 @@ class Sources:
         emolex: The path of your own NRC EmoLex file.
         intensities: The path of your own NRC Emotion Intensity Lexicon file.
         face: ``"builtin"`` or ``"deepface"``.
+        detector: ``"builtin"``, or the .onnx file or hub id of YuNet, perhaps as ID@COMMIT.
     """
 
     aff: str = "builtin"
     emolex: str | None = None
     intensities: str | None = None
     face: str = "builtin"
+    detector: str = "builtin"
 
     def __post_init__(self) -> None:
         if self.face not in FACE_SOURCES:
             raise InputError(
                 f"Unknown face source {self.face!r}. Choose {' or '.join(FACE_SOURCES)}."
             )
+        if self.face == "deepface" and self.detector != "builtin":
+            raise InputError("DeepFace has a detector of its own. Name no other.")
 
 
 def hub_name(source: str) -> tuple[str, str | None]:

@@ -11,10 +11,14 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .errors import InputError
-from .posts import GROUPS, IMAGE_GROUPS, choose_groups, post_cues
+from .image.cues import IMAGE_GROUPS
+from .posts import choose_groups, post_cues
 from .sources import Sources
 from .tables.cells import label_key
+from .text.cues import TEXT_GROUPS
 from .versioning import cue_set
+
+GROUPS = TEXT_GROUPS | IMAGE_GROUPS
 
 
 class CueTransformer(TransformerMixin, BaseEstimator):
@@ -50,9 +54,8 @@ class CueTransformer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         texts, images = self._inputs(X, self.groups)
-        self.groups_ = choose_groups(
-            self.groups, has_text=texts is not None, has_image=images is not None
-        )
+        kinds = ["texts"] * (texts is not None) + ["pictures"] * (images is not None)
+        self.groups_ = choose_groups(self.groups, kinds)
         self.cue_set_ = cue_set(self.sources)
         return self
 

@@ -30,6 +30,8 @@ def cue_set(sources: Sources = Sources()) -> str:
         parts.append(f"intensities.{_digest([Path(sources.intensities)])}")
     if sources.face != Sources.face:
         parts.append(f"deepface.{_deepface_version()}")
+    if sources.detector != Sources.detector:
+        parts.append(f"yunet.{_digest([_yunet_file(sources.detector)])}")
     return "+".join(parts)
 
 
@@ -57,7 +59,16 @@ def pinned_sources(sources: Sources, named: str | None = None) -> Sources:
         first = re.search(r"\+aff\.(\w+)", named or "")
         commit = _commit(sources.aff)
         files["aff"] = f"{sources.aff}@{first[1] if first and first[1] != commit[:12] else commit}"
+    if sources.detector != Sources.detector and "detector" not in files:
+        commit = _yunet_file(sources.detector).parent.name
+        files["detector"] = f"{hub_name(sources.detector)[0]}@{commit}"
     return replace(sources, **files)
+
+
+def _yunet_file(source: str) -> Path:
+    from .image.yunet import yunet_file
+
+    return yunet_file(source)
 
 
 def _digest(files: list[Path]) -> str:

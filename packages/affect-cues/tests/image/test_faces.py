@@ -1,9 +1,11 @@
 import sys
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
-from affect_cues import Face, InputError, Sources, face_cues, find_faces, image_cues
+from affect_cues import Face, InputError, Sources, cue_set, face_cues, find_faces, image_cues
+from affect_cues.image.boxes import Box, upright
 from affect_cues.image.face import EMOTIONS, load_finder, mean_emotions
 from PIL import Image
 from pytest import approx
@@ -27,10 +29,10 @@ def test_the_astronaut_smiles(astronaut):
 
 
 def test_boxes_are_fractions_of_the_upright_picture(astronaut, encode):
-    upright = cv2.resize(np.hstack([0 * astronaut, astronaut]), (2000, 1000))
+    wide = cv2.resize(np.hstack([0 * astronaut, astronaut]), (2000, 1000))
     exif = Image.Exif()
     exif[274] = 6
-    (face,) = find_faces(encode(np.rot90(upright), "JPEG", exif=exif))
+    (face,) = find_faces(encode(np.rot90(wide), "JPEG", exif=exif))
     assert holds(face, (1 + 0.435) / 2, 0.25)
 
 
@@ -94,3 +96,36 @@ def test_the_real_deepface_with_stand_in_weights(monkeypatch, tmp_path, astronau
     assert table.iloc[0, :7].tolist() == approx(np.arange(1, 8) / 28)
     assert not table.iloc[1, :7].any()
     assert holds(find_faces(astronaut, sources=DEEPFACE)[0], 0.435, 0.25)
+
+
+@pytest.mark.parametrize(("degrees", "light"), [(35, 1), (-35, 1), (0, 0.2)])
+def test_a_tilted_or_dark_face_is_found_and_still_smiles(astronaut, degrees, light):
+    turn = cv2.getRotationMatrix2D((139, 80), degrees, 1)
+    (face,) = find_faces(np.uint8(light * cv2.warpAffine(astronaut, turn, (320, 320))))
+    assert holds(face, 0.435, 0.25)
+    assert face.emotions["joy"] > 0.6
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 9000), (9000, 3)])
+def test_any_shape_is_searched(shape):
+    assert find_faces(np.zeros(shape, np.uint8)) == []
+
+
+def test_the_upright_square_undoes_a_tilt():
+    pixels = np.zeros((100, 100), np.uint8)
+    pixels[:, 50:] = 200  # the top of a head that is turned a quarter clockwise
+    square = upright(pixels, Box(50, 50, 30, 40, np.pi / 2), 1, 4)
+    assert square.tolist() == [[200] * 4] * 2 + [[0] * 4] * 2
+
+
+def test_yunet_is_a_source(monkeypatch, tmp_path, astronaut):
+    (file := tmp_path / "yunet.onnx").write_bytes(bytes(100))
+    sources = Sources(detector=str(file))
+    with pytest.raises(InputError, match="is not YuNet"):
+        find_faces(astronaut, sources=sources)
+    row = [110, 40, 60, 80, 125, 65, 155, 65, 140, 80, 128, 95, 152, 95, 0.9]  # as OpenCV documents
+    model = SimpleNamespace(setInputSize=list, detect=lambda _: (1, np.array([row])))
+    monkeypatch.setattr(cv2, "FaceDetectorYN", SimpleNamespace(create=lambda *_: model))
+    (face,) = find_faces(astronaut, sources=sources)
+    assert np.multiply(face.box, 320) == approx([110, 40, 170, 120])
+    assert "+yunet." in cue_set(sources)

@@ -1,3 +1,4 @@
+from .datasets.ch_sims import read_ch_sims as read_ch_sims
 from .datasets.dataset import Dataset as Dataset
 from .datasets.hfm import read_hfm as read_hfm
 from .datasets.mvsa import Mvsa as Mvsa

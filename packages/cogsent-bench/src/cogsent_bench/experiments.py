@@ -35,6 +35,14 @@ def _without_cues(title: str, *groups: str) -> Variant:
     return _network(title, cue_groups=[group for group in CUE_GROUPS if group not in groups])
 
 
+def _ds_tafnet(title: str, **settings: Any) -> Variant:
+    return Variant(title, "ds-tafnet", settings, "ds-tafnet")
+
+
+def _ds_tanet(title: str, motion: str, *, temporal: bool) -> Variant:
+    return _ds_tafnet(title, branches=["face"], motion=motion, temporal=temporal)
+
+
 OURS = {
     NETWORK: _network("CogSent, the network alone"),
     "cogsent": Variant("CogSent, as the recipe trains it", "cogsent"),
@@ -86,8 +94,18 @@ DC2F_MODES = {
     "dc2f-text-dominant": _network("Text always dominant", dc2f="text_dominant"),
     "dc2f-unmasked": _network("No masks", dc2f="unmasked"),
 }
+CLIPS = {
+    "ds-tafnet": _tuned("DS-TAFNet", "ds-tafnet"),
+    "ds-tafnet-attention": _ds_tafnet("DS-TAFNet with cross-attention", fusion="attention"),
+    "ds-text": _ds_tafnet("The text branch", branches=["text"]),
+    "ds-static": _ds_tanet("Static frames (Exp1)", "none", temporal=False),
+    "ds-concat": _ds_tanet("Motion beside them (Exp2)", "concat", temporal=False),
+    "ds-concat-gru": _ds_tanet("Motion beside them, Bi-GRU (Exp3)", "concat", temporal=True),
+    "ds-guided": _ds_tanet("Motion guidance (Exp4)", "guided", temporal=False),
+    "ds-tanet": _ds_tanet("Motion guidance, Bi-GRU (Exp5)", "guided", temporal=True),
+}
 MODELS = OURS | FUSION | SIMPLE | TEXT_ONLY | IMAGE_ONLY
-VARIANTS = MODELS | PARTS | IGCR_MODES | DC2F_MODES | CUES
+VARIANTS = MODELS | PARTS | IGCR_MODES | DC2F_MODES | CUES | CLIPS
 INSPECTED = (NETWORK, "dc2f-unmasked")
 """The variants whose runs also record their attention and the cues' correlations."""
 
@@ -109,11 +127,12 @@ EXPERIMENTS = {
 
 
 def variants_of(experiments: Sequence[str]) -> list[str]:
-    """What these experiments need, or "all" of them."""
-    if unknown := set(experiments) - {"all", *EXPERIMENTS}:
-        choices = ", ".join(EXPERIMENTS)
+    """What these experiments need, or "all" of CogSent's. "clips" is DS-TAFNet's."""
+    if unknown := set(experiments) - {"all", "clips", *EXPERIMENTS}:
+        choices = ", ".join([*EXPERIMENTS, "clips"])
         raise InputError(f"Unknown experiment {min(unknown)!r}. Choose all, or from {choices}.")
     chosen = [names for own, names in EXPERIMENTS.items() if {own, "all"} & set(experiments)]
+    chosen += [[*CLIPS]] * ("clips" in experiments)
     return list(dict.fromkeys(name for names in chosen for name in names))
 
 

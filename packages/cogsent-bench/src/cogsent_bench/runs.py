@@ -75,7 +75,7 @@ def _train_and_record(run: Run, progress: bool) -> None:
             progress=progress,
             **run.options,
         )
-        predictions = model.predict(test.texts, test.images, progress=progress)
+        predictions = model.score(test.cells, progress)
     seconds = time.perf_counter() - began
     record = {
         "seed": run.seed,

@@ -45,9 +45,10 @@ class Split(NamedTuple):
 
 
 def content_keys(posts: LabelledPosts) -> tuple[list[str], list[str]]:
-    """A key for each text and each picture, equal for equal content, and "" for none."""
+    """A key for each text, and for each post's files. It is equal for equal content, or ""."""
     texts = [read_text(text).plain.lower() for text in posts.texts]
-    return texts, list(map(_picture_key, posts.images))
+    files = zip(posts.images, posts.cells.get("video", [None] * len(posts)), strict=True)
+    return texts, list(map(_picture_key, files))
 
 
 def _picture_key(cell: Any) -> str:

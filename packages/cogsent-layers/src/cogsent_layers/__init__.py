@@ -4,6 +4,7 @@ from cogsent_layers.cue_tokens import CueTokens
 from cogsent_layers.dc2f import DC2F, DC2FDetails, DC2FMode, HeadState, anneal
 from cogsent_layers.emotion_lstm import EmotionLSTM
 from cogsent_layers.igcr import IGCR, IGCRDetails, IGCRMode
+from cogsent_layers.motion import MotionGuidance
 from cogsent_layers.purification import TextPurification
 from cogsent_layers.rotary import RotaryCrossAttention
 from cogsent_layers.wavelets import FrequencyDecoupling, Wavelet
@@ -19,6 +20,7 @@ __all__ = [
     "HeadState",
     "IGCRDetails",
     "IGCRMode",
+    "MotionGuidance",
     "RotaryCrossAttention",
     "TextPurification",
     "Wavelet",

@@ -52,8 +52,8 @@ def _is_blank(cell: Any) -> bool:
 
 def cells_of(arguments: Mapping[str, list[Any]]) -> Cells:
     """From arguments such as `texts` to their columns."""
-    for name in arguments.keys() - {"texts", "images"}:
-        if name not in (known := [f"{own.column}s" for own in all_streams().values()]):
+    for name in arguments.keys() - {"texts", "images", "videos"}:
+        if name not in (known := {f"{own.column}s": 0 for own in all_streams().values()}):
             raise InputError(f"No stream reads {name}. There are {', '.join(known)}.")
     return {name.removesuffix("s"): cells for name, cells in arguments.items()}
 
@@ -76,6 +76,7 @@ class LabelledPosts:
 
     Args:
         images: Paths, bytes, Pillow images or RGB arrays.
+        videos: The paths or bytes of video or sound files.
         labels: Any class names. Case and spacing do not count, and 1.0 is 1.
         rows: What messages and the saved split call each post. The default counts from 1.
         others: `text_labels` and `image_labels` give the class of that stream alone, where it is
@@ -93,12 +94,15 @@ class LabelledPosts:
         self,
         texts: Iterable[Any] | None = None,
         images: Iterable[Any] | None = None,
+        videos: Iterable[Any] | None = None,
         *,
         labels: Iterable[Any],
         rows: Iterable[int] | None = None,
         **others: Iterable[Any] | None,
     ) -> None:
-        given = aligned(texts=texts, images=images, labels=labels, rows=rows, **others)
+        given = aligned(
+            texts=texts, images=images, videos=videos, labels=labels, rows=rows, **others
+        )
         size = size_of(given)
         usual = ("texts", "images", "labels", "text_labels", "image_labels")
         for name, cells in ({name: [None] * size for name in usual} | given).items():

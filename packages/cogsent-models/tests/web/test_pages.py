@@ -56,7 +56,7 @@ def test_drop_a_picture_type_a_text_and_see_why(visit, serve, with_classes, unse
     page.get_by_label("Text", exact=True).fill(text)
     page.evaluate(DROP, list(image.read_bytes()))
     expect(page.locator("#preview")).to_be_visible()
-    expect(page.locator("#post .drop")).to_have_text("<b data-planted>.png")
+    expect(page.locator("#post .drop").first).to_have_text("<b data-planted>.png")
     page.get_by_role("button", name="Analyse").click()
     expect(page.get_by_role("alert")).to_contain_text("token")
 

@@ -2,16 +2,15 @@
 
 import math
 import os
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..runtime import thread_count
+from ..runtime import in_threads
 from ..sources import Sources
 from ..tables.picture_cells import pictures_in
 from . import colour, face, structure
@@ -56,7 +55,7 @@ def image_cues(
             f"Unknown picture cue group {unknown[0]!r}. Choose from {', '.join(IMAGE_GROUPS)}."
         )
     columns = [name for group in IMAGE_GROUPS if group in chosen for name in IMAGE_GROUPS[group]]
-    finder = face.load_finder(sources.face) if "face" in chosen else None
+    finder = face.load_finder(sources) if "face" in chosen else None
     columns += ["n_faces"] if finder else []
 
     def row(pictures: list[PictureSource]) -> Row:
@@ -73,7 +72,7 @@ def image_cues(
         cues |= face.mean_emotions(faces) | {"n_faces": len(faces)}
         return np.array([cues[name] for name in columns]), status
 
-    rows = list(_in_threads(row, _each(images)))
+    rows = list(in_threads(row, _each(images)))
     values = np.reshape([cues for cues, _ in rows], (len(rows), len(columns)))
     table = pd.DataFrame(values, images.index if isinstance(images, pd.Series) else None, columns)
     table["status"] = pd.array([status for _, status in rows], dtype="str")
@@ -113,17 +112,3 @@ def _each(images: Iterable[Any] | PictureSource) -> Iterator[list[PictureSource]
             own if isinstance(own, str | bytes | os.PathLike) else read_picture(own)
             for own in pictures_in(cell) or [None]
         ]
-
-
-def _in_threads(
-    row: Callable[[list[PictureSource]], Row], pictures: Iterable[list[PictureSource]]
-) -> Iterator[Row]:
-    """Like Executor.map, but takes only a few pictures ahead, so that memory stays level."""
-    threads = thread_count()
-    waiting: deque[Future[Row]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for picture in pictures:
-            waiting.append(pool.submit(row, picture))
-            if len(waiting) > 4 * threads:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)

@@ -9,9 +9,9 @@ import numpy as np
 
 from ..columns import Cue
 from ..sources import Sources
+from .boxes import Box
 from .pixels import Pixels
 from .read import PictureSource, require_pixels
-from .search import Box
 
 EMOTIONS = ("anger", "disgust", "fear", "joy", "sadness", "surprise", "neutral")
 CUES = tuple(
@@ -51,25 +51,25 @@ class Face:
 
 def find_faces(picture: PictureSource, *, sources: Sources = Sources()) -> list[Face]:
     """Each face's box and emotions, largest first, in anything that `read_picture` reads."""
-    return faces_of_pixels(require_pixels(picture), load_finder(sources.face))
+    return faces_of_pixels(require_pixels(picture), load_finder(sources))
 
 
 def face_cues(picture: PictureSource, *, sources: Sources = Sources()) -> dict[str, float]:
     """The 7 expression cues of one RGB array, or of anything that `read_picture` reads.
 
-    >>> sum(face_cues(np.zeros((99, 99, 3), np.uint8)).values())
-    0.0
+    >>> face_cues(np.zeros((99, 99, 3), np.uint8))["face_joy"]
+    nan
     """
     return mean_emotions(find_faces(picture, sources=sources))
 
 
 @cache
-def load_finder(source: str) -> Finder:
+def load_finder(sources: Sources) -> Finder:
     """The built-in model or DeepFace. Each imports only its own runtime."""
-    if source == "builtin":
+    if sources.face == "builtin":
         from .face_builtin import BuiltinFinder
 
-        return BuiltinFinder()
+        return BuiltinFinder(sources.detector)
     from .face_deepface import DeepFaceFinder
 
     return DeepFaceFinder()
@@ -79,8 +79,7 @@ def faces_of_pixels(pixels: Pixels, finder: Finder) -> list[Face]:
     height, width, _ = pixels.shape
     faces = []
     for box, probabilities in finder(pixels):
-        corners = box.left, box.top, box.left + box.width, box.top + box.height
-        fractions = np.divide(corners, (width, height) * 2).clip(0, 1)
+        fractions = np.divide(box.corners, (width, height) * 2).clip(0, 1)
         emotions = dict(zip(EMOTIONS, probabilities, strict=True))
         faces.append(Face(tuple(fractions.tolist()), emotions))
     return sorted(faces, key=lambda face: (-face.area, face.box))

@@ -9,8 +9,8 @@ from threading import Lock
 import numpy as np
 
 from ..errors import InputError
+from .boxes import Box
 from .pixels import Pixels
-from .search import Box
 
 LABELS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 
@@ -43,8 +43,12 @@ class DeepFaceFinder:
             return []
         return [
             (
-                Box(*(face["region"][key] for key in "xywh")),
+                _box(*(face["region"][key] for key in "xywh")),
                 [float(face["emotion"][label]) / 100 for label in LABELS],
             )
             for face in faces
         ]
+
+
+def _box(left: int, top: int, width: int, height: int) -> Box:
+    return Box(left + width / 2, top + height / 2, width, height)

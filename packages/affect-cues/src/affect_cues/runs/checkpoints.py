@@ -33,7 +33,8 @@ class Checkpoints:
     fingerprint: str
 
     def path(self, posts: Posts) -> Path:
-        each = (own for cell in posts.images for own in (cell if type(cell) is tuple else [cell]))
+        cells = [*posts.images, *posts.videos]
+        each = (own for cell in cells for own in (cell if type(cell) is tuple else [cell]))
         stamps = [_stamp(picture) for picture in each if isinstance(picture, str)]
         about = json.dumps([self.fingerprint, posts.inputs, stamps], default=_described)
         return self.folder / (hashlib.sha256(about.encode()).hexdigest()[:32] + SUFFIX)

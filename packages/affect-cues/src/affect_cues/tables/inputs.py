@@ -1,4 +1,4 @@
-"""What a command is given: a table, a folder of shards or of pictures, or a single post."""
+"""What a command is given: a table, a folder of shards, pictures or clips, or a single post."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import InputError
 from .options import ReadOptions, listed
-from .picture_cells import PICTURE_EXTENSIONS, as_cell, pictures_in
+from .picture_cells import CLIP_EXTENSIONS, PICTURE_EXTENSIONS, as_cell, pictures_in
 from .picture_paths import is_web_address
 from .picture_sources import PictureSources
 from .posts import Posts
@@ -28,18 +28,22 @@ class Input(NamedTuple):
 
 def open_input(path: Path, out: Path | None, **options: Any) -> Input:
     """Check all of the posts at `path`, for a run that writes `out`."""
-    if _is_picture(path) and not path.is_dir():
-        raise InputError(f"{path} is a picture, not a table. Pass it with --image.")
+    if (role := _role(path)) and not path.is_dir():
+        noun = "picture" if role == "image" else "clip"
+        raise InputError(f"{path} is a {noun}, not a table. Pass it with --{role}.")
     if path.is_dir() and not _holds_shards(path, out, options.get("picture_folder")):
-        return _pictures(path)
+        return _files(path, with_clips=bool(options.get("video_column", True)))
     table = Table(path, ReadOptions(**options))
     total = table.count()
     table.prepare()
     return Input(total, [partial(table.posts, shard=n) for n in range(len(table.sources))])
 
 
-def _is_picture(path: Path) -> bool:
-    return path.suffix.lower() in PICTURE_EXTENSIONS
+def _role(path: Path) -> str | None:
+    suffix = path.suffix.lower()
+    return (
+        "image" if suffix in PICTURE_EXTENSIONS else "video" if suffix in CLIP_EXTENSIONS else None
+    )
 
 
 def _holds_shards(folder: Path, out: Path | None, picture_folder: Path | None) -> bool:
@@ -49,7 +53,7 @@ def _holds_shards(folder: Path, out: Path | None, picture_folder: Path | None) -
         return False
     if target and target.is_relative_to(folder.resolve()) and target.suffix.lower() == ".parquet":
         raise InputError(f"{out} would be one of the input's shards. Write to another folder.")
-    if picture_folder is None and any(map(_is_picture, folder.iterdir())):
+    if picture_folder is None and any(map(_role, folder.iterdir())):
         raise InputError(
             f"{folder} holds both pictures and Parquet files, such as {shards[0].name}. If those "
             f"are the posts, add --picture-folder {folder}. If not, move them away."
@@ -57,26 +61,32 @@ def _holds_shards(folder: Path, out: Path | None, picture_folder: Path | None) -
     return True
 
 
-def _pictures(folder: Path) -> Input:
-    """The pictures in a folder and below it, sorted by path. Hidden files are left out."""
+def _files(folder: Path, with_clips: bool) -> Input:
+    """The pictures and clips in a folder and below it, sorted by path, without hidden files."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir())
-    names = sorted(
-        path.as_posix()
+    roles = {
+        path.as_posix(): role
         for path in paths
-        if _is_picture(path) and not any(part.startswith(".") for part in path.parts)
-    )
-    if not names:
+        if (role := _role(path)) == "image" or (role and with_clips)
+        if not any(part.startswith(".") for part in path.parts)
+    }
+    if not roles:
         raise InputError(
-            f"{folder} has no Parquet files and no pictures ({', '.join(PICTURE_EXTENSIONS)})."
+            f"{folder} has no Parquet files, no pictures ({', '.join(PICTURE_EXTENSIONS)}) and "
+            "no clips."
         )
-    start_folder = folder.absolute()
+    names, columns, start_folder = sorted(roles), sorted({*roles.values()}), folder.absolute()
 
     def read(size: int) -> Iterator[Posts]:
         for start in range(0, len(names), size):
             chunk = names[start : start + size]
+            cells = {own: [name * (roles[name] == own) for name in chunk] for own in columns}
             yield Posts(
-                table=pd.DataFrame({"image": [_storable(name) for name in chunk]}),
-                inputs={"image": [str(start_folder / name) for name in chunk]},
+                table=pd.DataFrame(cells).map(_storable),
+                inputs={
+                    column: [str(start_folder / name) if name else None for name in own]
+                    for column, own in cells.items()
+                },
                 labels=None,
                 rows=list(range(start + 1, start + 1 + len(chunk))),
             )
@@ -84,7 +94,9 @@ def _pictures(folder: Path) -> Input:
     return Input(len(names), [read])
 
 
-def single_post(text: str | None, image: str | Sequence[str] | None, **options: Any) -> Posts:
+def single_post(
+    text: str | None, image: str | Sequence[str] | None, video: str | None = None, **options: Any
+) -> Posts:
     """A post from the command line. Of the options, only those on downloading count."""
     shown: dict[str, list[Any]] = {} if text is None else {"text": [_storable(text)]}
     inputs = dict(shown)
@@ -93,6 +105,8 @@ def single_post(text: str | None, image: str | Sequence[str] | None, **options: 
         inputs["image"] = [as_cell(images)]
         if options.get("download"):
             inputs["image"] = download_pictures(inputs["image"], options.get("allow_hosts", ()))
+    if video:
+        shown["video"], inputs["video"] = [_storable(video)], [video]
     return Posts(pd.DataFrame(shown), inputs, None, [1])
 
 

@@ -16,9 +16,10 @@ class ReadOptions:
     Attributes:
         text_column: The column of texts, several to join, or None to read none.
         image_column: The column of pictures, several, or None to read none.
+        video_column: The column of video or sound files, or None to read none.
         label_column: The column of labels, or None to read none.
         other_columns: Further columns to read into `Posts.inputs`, if the table has them.
-        picture_folder: Where relative picture paths start. The default is the table's folder.
+        picture_folder: Where relative paths start. The default is the table's folder.
         encoding: The encoding of a CSV, TSV or JSON file.
         separator: The character between cells. The default is the one that the header uses.
         quotes: Whether double quotes enclose cells in a CSV or TSV file.
@@ -52,17 +53,21 @@ class ReadOptions:
     keep_blank: bool = True
     insist: bool = False
     progress: bool = False
+    video_column: str | None = "video"
 
     @property
     def inputs(self) -> dict[str, list[str]]:
         """The columns that hold each input of a post."""
-        others = {name: [name] for name in self.other_columns}
-        return {"text": listed(self.text_column), "image": listed(self.image_column), **others}
+        ours = {"text": self.text_column, "image": self.image_column, "video": self.video_column}
+        others = {name: name for name in self.other_columns}
+        return {role: listed(names) for role, names in (ours | others).items()}
 
     @property
     def wanted(self) -> list[str]:
         """The names that a header may have for them, with that of the texts first."""
-        names = [*listed(self.text_column), *listed(self.image_column), *listed(self.label_column)]
+        video = None if self.video_column == "video" else self.video_column  # a common word
+        columns = self.text_column, self.image_column, video, self.label_column
+        names = [name for own in columns for name in listed(own)]
         parts = [part.strip() for name in names for part in name.split(",")]
         return [*(part.split(".")[0] for part in parts), *parts, *names]
 

@@ -18,12 +18,16 @@ PICTURE_EXTENSIONS = (
     *(".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".avif"),
     *(".heic", ".heif", ".tif", ".tiff", ".bmp", ".ppm", ".jp2"),
 )
+CLIP_EXTENSIONS = (
+    *(".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".3gp", ".flv", ".wmv", ".mpg", ".mpeg"),
+    *(".mp3", ".m4a", ".wav", ".ogg", ".oga", ".opus", ".flac", ".aac", ".aiff", ".caf", ".amr"),
+)
 MOST_PICTURES = 100
 LONGEST_LIST = 1_000_000  # characters
 KEYS = ("bytes", "path", "fullsize", "media_url_https", "url", "uri", "src")
 """Where an object has its picture. The first two are those of Hugging Face's data sets."""
 
-_ENDING = "|".join(map(regex.escape, (*PICTURE_EXTENSIONS, ".mp4", ".mov")))
+_ENDING = "|".join(map(regex.escape, (*PICTURE_EXTENSIONS, *CLIP_EXTENSIONS)))
 _BETWEEN_ADDRESSES = regex.compile(
     rf"(?<![\s;,|])[\s;,|]++(?=https?://|$)|(?<={_ENDING})[;|](?![\w-]{{1,30}}=)", regex.I
 )

@@ -17,7 +17,7 @@ class Posts:
 
     Attributes:
         table: The input's columns as they came.
-        inputs: The cells of "text", "image" and any `other_columns`, for those that the table has.
+        inputs: The cells of "text", "image", "video" and any `other_columns` that the table has.
         labels: The labels by `label_key`, with ``""`` for none. None without a label column.
         rows: The row numbers that a spreadsheet shows, or the line numbers in JSON Lines.
             Other formats count their posts from 1.
@@ -54,6 +54,11 @@ class Posts:
         A post with several has a tuple of them, and one with none has None.
         """
         return self.inputs.get("image") or [None] * len(self)
+
+    @property
+    def videos(self) -> list[Any]:
+        """Each post's video or sound file, as an absolute path or bytes, or None."""
+        return self.inputs.get("video") or [None] * len(self)
 
     @property
     def has_text(self) -> bool:

@@ -15,6 +15,7 @@ from .cells import cell_text, label_key, post_text
 from .fields import Field
 from .formats import source_of
 from .options import ReadOptions, listed
+from .picture_cells import CLIP_EXTENSIONS
 from .picture_paths import is_file, is_web_address
 from .picture_sources import PictureSources
 from .posts import Posts
@@ -60,7 +61,8 @@ class Table:
                 shard_sources(path) if path.is_dir() else [source_of(path.absolute(), options)]
             )
         own_folder = path if path.is_dir() else path.parent
-        self.pictures = PictureSources(Path(options.picture_folder or own_folder), options)
+        folder = Path(options.picture_folder or own_folder)
+        self.pictures, self.clips = PictureSources(folder, options), PictureSources(folder, options)
         first = next(self._frames(1), None)
         if first is None:
             advice = "It needs a row for each post, below a header unless you pass --no-header."
@@ -77,7 +79,7 @@ class Table:
 
     def posts(self, size: int, shard: int | None = None) -> Iterator[Posts]:
         """The posts of one shard or of all. No chunk spans two shards."""
-        readers = {"text": post_text, "image": self.pictures.cell}
+        readers = {"text": post_text, "image": self.pictures.cell, "video": self.clips.cell}
         for frame in self._frames(size, shard):
             inputs = {
                 role: list(map(readers.get(role, _first_text), _rows(frame, fields)))
@@ -90,8 +92,10 @@ class Table:
         """Check that pictures exist, download any, and say if a likely column is left unread."""
         if "image" in self.inputs:
             self._check_pictures()
+        if "video" in self.inputs:
+            self._check_clips()
         if "image" in self.inputs and self.options.download and self.options.find_pictures:
-            self.pictures.download(picture for _, picture in self._each_picture())
+            self.pictures.download(picture for _, picture in self._each("image"))
         for role in self.absent:
             if option := self._suggestions.option(role):
                 message = f"{self.path} has no column {role!r}. To read one, add {option}"
@@ -115,14 +119,14 @@ class Table:
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from error
 
-    def _each_picture(self) -> Iterator[tuple[int, Any]]:
+    def _each(self, role: str) -> Iterator[tuple[int, Any]]:
         for frame in self._frames(128):
-            for row, cells in zip(frame.index, _rows(frame, self.inputs["image"]), strict=True):
+            for row, cells in zip(frame.index, _rows(frame, self.inputs[role]), strict=True):
                 yield from ((row, picture) for picture in self.pictures.each(cells))
 
     def _check_pictures(self) -> None:
         example, is_blank = None, True
-        for row, picture in self._each_picture():
+        for row, picture in self._each("image"):
             is_blank = False
             if not (self.options.find_pictures and isinstance(picture, str)) or is_file(picture):
                 return
@@ -137,11 +141,36 @@ class Table:
         if is_blank and not self.options.keep_blank and len(self.inputs) > 1:
             del self.inputs["image"]
 
+    def _check_clips(self) -> None:
+        """A column that only happens to be called video, with titles, ids or links, is not read."""
+        example = None
+        for row, clip in self._each("video"):
+            if isinstance(clip, bytes):
+                return
+            if not isinstance(clip, str) or is_web_address(clip):
+                continue
+            is_named = clip.lower().endswith((*CLIP_EXTENSIONS, ".gif"))
+            if is_file(clip) if self.options.find_pictures else is_named:
+                return
+            example = example or (is_named and f"row {row} leads to {clip[:300]}")
+        if example:
+            raise InputError(
+                f"None of the clips in {self.path} exists: {example}. Paths start at "
+                f"{self.clips.paths.folder}. Name another folder with --picture-folder, or leave "
+                'the clips out with --video-column "".'
+            )
+        if self.options.video_column == ReadOptions.video_column and len(self.inputs) > 1:
+            if any(self._each("video")):
+                log.warning(f"The column 'video' of {self.path} names no files, and is not read.")
+            del self.inputs["video"]
+
     def _check_texts(self, first: pd.DataFrame) -> None:
         """Raise rather than score pictures without their texts, or JSON in place of words."""
         if not self.inputs or ("text" in self.absent and self._suggestions.has_texts):
             error = self._suggestions.no_column(self.path, "'text'", "text", "--text-column")
-            advice = '\nTo read the pictures alone, pass --text-column "".' * bool(self.inputs)
+            advice = '\nTo read the pictures or clips alone, pass --text-column "".' * bool(
+                self.inputs
+            )
             raise InputError(f"{error}{advice}")
         for field in self.inputs.get("text", []):
             if isinstance(cell := field.cells(first)[0], dict) and "text" not in cell:

@@ -10,7 +10,7 @@ import pandas as pd
 from ..errors import InputError
 from .cells import NUMBER, parsed
 from .fields import dig, leaves
-from .picture_cells import PICTURE_EXTENSIONS
+from .picture_cells import CLIP_EXTENSIONS, PICTURE_EXTENSIONS
 
 SAMPLE, MOST_LISTED = 128, 40  # rows, and columns
 TEXT_NAME = re.compile(
@@ -30,6 +30,7 @@ class Suggestions:
     Attributes:
         text: The likeliest column of texts, or None.
         image: The same for pictures.
+        video: The same for clips.
         sure_of_text: Whether that column is also named like one of texts.
         has_texts: Whether it is, or else holds sentences.
     """
@@ -44,8 +45,11 @@ class Suggestions:
                     if isinstance(value, str | bytes) and value:
                         self.values[name].append(value)
         texts = {name: _as_texts(name.lower(), own) for name, own in self.values.items()}
+        if "prediction" in self.columns:  # in our own results, it is what a clip said
+            texts.pop("transcript", None)
         self.text = self._best(texts)
         self.image = self._best({n: _as_pictures(n.lower(), own) for n, own in self.values.items()})
+        self.video = self._best({name: _as_clips(own) for name, own in self.values.items()})
         self.titles = [
             name for name in texts if texts[name] and _is_title_of(name, self.text or "")
         ]
@@ -54,7 +58,7 @@ class Suggestions:
         self.has_texts = self.sure_of_text or sum(words) > 3 * len(words)
 
     def option(self, role: str) -> str | None:
-        name = {"text": self.text, "image": self.image}.get(role)
+        name = {"text": self.text, "image": self.image, "video": self.video}.get(role)
         names = [*self.titles, name] if role == "text" else [name]
         return name and f"--{role}-column {_quoted(','.join(map(str, names)))}"
 
@@ -71,6 +75,8 @@ class Suggestions:
         has_header = self.sample.attrs.get("has_header")
         if has_header and (place := self._post_in_header()):
             return f"If the first row is a post, use --no-header --text-column {place}"
+        if role == "text" and self.video and not self.text:
+            return f"Try {self.option('video')}"
         if not self.option(role):
             check = " If those look wrong, check --separator, --encoding and --no-header."
             return f"Choose one with {option}.{check if has_header else ''}"
@@ -78,7 +84,7 @@ class Suggestions:
             return f"Try {self.option(role)}"
         if inner := self._posts_in_a_row():
             return f"Try {inner}"
-        ready = " ".join(filter(None, map(self.option, ("text", "image"))))
+        ready = " ".join(filter(None, map(self.option, ("text", "image", "video"))))
         doubt = has_header and not self.sure_of_text
         return (
             f"{'If the first row is a post, use --no-header. Or try' if doubt else 'Try'} {ready}"
@@ -133,6 +139,11 @@ def _as_pictures(name: str, values: list[Any]) -> float:
     if ASIDE.search(name) or TEXT_NAME.search(name):
         return 0
     return len(found) * (2 if PICTURE_NAME.search(name) else 1) * (1 + len(name) / 1000)
+
+
+def _as_clips(values: list[Any]) -> float:
+    names = {own.lower() for own in values if isinstance(own, str) and "://" not in own}
+    return sum(name.endswith(CLIP_EXTENSIONS) for name in names)
 
 
 def _quoted(name: str) -> str:

@@ -69,7 +69,8 @@ class Dataset:
             )
 
     def _absent_pictures(self) -> list[str | PathLike[str]]:
-        each = (picture for cell in self.posts.images for picture in pictures_in(cell))
+        cells = [*self.posts.images, *self.posts.cells.get("video", [])]
+        each = (picture for cell in cells for picture in pictures_in(cell))
         files = [own for own in each if isinstance(own, str | PathLike)]
         return [file for file in files if file and not Path(file).is_file()]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from affect_cues import InputError
 
+from cogsent_bench.datasets.ch_sims import read_ch_sims
 from cogsent_bench.datasets.dataset import Dataset
 from cogsent_bench.datasets.hfm import read_hfm
 from cogsent_bench.datasets.mvsa import read_mvsa_multiple, read_mvsa_single
@@ -20,6 +21,7 @@ READERS: dict[str, Callable[..., Dataset]] = {
     "mvsa-multiple": read_mvsa_multiple,
     "tumemo": read_tumemo,
     "hfm": read_hfm,
+    "ch-sims": read_ch_sims,
     "table": read_table,
 }
 

@@ -28,10 +28,12 @@ def read_table(
         ids = list(map(label_key, table.column("id", "")))
         if all(map(str.isdecimal, ids)) and len({*ids}) == len(ids):
             posts.rows = list(map(int, ids))
-    return Dataset.dropping(posts, list(map(_reason, posts.texts, posts.images, posts.labels)))
+    return Dataset.dropping(
+        posts, list(map(_reason, posts.texts, posts.images, table.videos, posts.labels))
+    )
 
 
-def _reason(text: object, image: object, label: str) -> str | None:
+def _reason(text: object, image: object, video: object, label: str) -> str | None:
     if not label:
         return "there is no label"
-    return None if text or image else "there is neither a text nor a picture"
+    return None if text or image or video else "there is neither a text nor a picture"

@@ -22,15 +22,19 @@ if TYPE_CHECKING:
 class Model(Predictor):
     """What `load` and `train` give."""
 
-    def explain(self, text: str | None = None, image: Any = None, **others: Any) -> "Explanation":
+    def explain(
+        self, text: str | None = None, image: Any = None, video: Any = None, **others: Any
+    ) -> "Explanation":
         """Why one post gets its answer.
 
         `image` is a path, bytes, a Pillow image or an array, or a list of the post's pictures.
+        `video` is the path or the bytes of a video or a sound file.
         """
         from cogsent_models.app.views.explanation import Explanation
         from cogsent_models.explanation.explain import explain
 
-        return Explanation(**vars(explain(self, {"text": text, "image": image, **others})))
+        clip = {} if video is None else {"video": video}
+        return Explanation(**vars(explain(self, {"text": text, "image": image, **clip, **others})))
 
 
 def load(source: Place = None, *, text_encoder: Place = None, image_encoder: Place = None) -> Model:
@@ -54,6 +58,7 @@ def train(
     start: Place = None,
     text_encoder: Place = None,
     image_encoder: Place = None,
+    face_encoder: Place = None,
     sources: Sources | None = None,
     progress: bool = True,
 ) -> Model:
@@ -68,6 +73,7 @@ def train(
         start: A saved model to start from, or "shipped". Its classes may be other ones.
         text_encoder: The hub id or folder of a transformers model, in place of the recipe's.
         image_encoder: The same for pictures, where timm models work too.
+        face_encoder: A picture encoder for the frames of a speaker's face.
         sources: Where the cues come from. The choice is saved with the model.
     """
     from cogsent_models.training.start import fresh_start, saved_start
@@ -75,7 +81,8 @@ def train(
 
     valid = LabelledPosts(labels=[]) if valid is None else valid
     check_posts(posts=posts, valid=valid)
-    encoders, settings = {"text": text_encoder, "image": image_encoder}, settings or {}
+    encoders = {"text": text_encoder, "image": image_encoder, "face": face_encoder}
+    settings = settings or {}
     if start is None:
         begin = fresh_start(model or "cogsent", settings, recipe or "default", sources or Sources())
     else:

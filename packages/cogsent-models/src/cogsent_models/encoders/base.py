@@ -71,7 +71,9 @@ class Encoder(nn.Module):
         native = precisions(device)
         precision = device.type, native, "int8" in native and int8.largest_pair()
         weights = (tuned[name].numpy() for name in sorted(tuned))
-        self.version = digest(self.checkpoint.digest, precision, *weights)
+        self.version = digest(
+            self.checkpoint.digest or self.checkpoint.revision, precision, *weights
+        )
 
     def tokens(self, inputs: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
         """What the readings of these inputs hold."""

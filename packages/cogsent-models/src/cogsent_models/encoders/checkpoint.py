@@ -14,7 +14,8 @@ from safetensors import SafetensorError
 from cogsent_models.encoders import hub
 from cogsent_models.encoders.checksums import is_intact, record_checksum
 
-FILES = ["config.json", "*token*", "*vocab*", "merges.txt", "*.model", "preprocessor_config.json"]
+CONFIGS = ["config.json", "preprocessor_config.json", "generation_config.json"]
+FILES = [*CONFIGS, "*token*", "*vocab*", "merges.txt", "*.model"]
 WEIGHTS = "model*.safetensors"
 PATTERNS = [*FILES, WEIGHTS, f"{WEIGHTS}.index.json"]
 FAULTS = (OSError, ValueError, KeyError, TypeError, AttributeError, SafetensorError)

@@ -27,15 +27,22 @@ class TextEncoder(Encoder):
     Args:
         mix_layers: Whether a token is the mean over the upper two thirds of the layers.
         windows: Whether a longer text is read to its end, `max_tokens` at a time, or is cut.
+        prompted: Whether texts end with a prompt, whose mask's vector then replaces the first.
     """
 
     tower = Tower("text", "text_config", "input_ids")
 
     def __init__(
-        self, checkpoint: Checkpoint, max_tokens: int, mix_layers: bool, windows: bool = False
+        self,
+        checkpoint: Checkpoint,
+        max_tokens: int,
+        mix_layers: bool,
+        windows: bool = False,
+        prompted: bool = False,
     ) -> None:
         super().__init__(checkpoint)
         self.max_tokens, self.mix_layers, self.windows = max_tokens, mix_layers, windows
+        self.prompted = prompted
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -50,11 +57,15 @@ class TextEncoder(Encoder):
                 raise ValueError("the tokenizer's files are missing")
             if not tokenizer.is_fast:
                 raise ValueError("its tokenizer cannot tell where in a text a token stands")
+            if self.prompted and not tokenizer.mask_token:
+                raise ValueError("it has no mask token for the prompt, so set prompts={}")
             return tokenizer
 
         return self.checkpoint.open("text", load)
 
-    def tokenize(self, texts: Sequence[str]) -> tuple[list[np.ndarray], list[bool]]:
+    def tokenize(
+        self, texts: Sequence[str], prompts: Sequence[str] | None = None
+    ) -> tuple[list[np.ndarray], list[bool]]:
         """Each text's token ids, and whether it was cut at `max_tokens`."""
         if self.windows and self.state is State.FROZEN:
             return list(map(np.array, self.tokenizer(texts).input_ids)), [False] * len(texts)
@@ -63,10 +74,22 @@ class TextEncoder(Encoder):
             [text[:limit] for text in texts], truncation=True, max_length=self.max_tokens
         ).encodings
         cut = [bool(e.overflowing) or len(t) > limit for e, t in zip(encoded, texts, strict=True)]
-        return [np.array(e.ids) for e in encoded], cut
+        if not prompts:
+            return [np.array(e.ids) for e in encoded], cut
+        masked = [own.replace("[MASK]", self.tokenizer.mask_token) for own in prompts]
+        endings = self.tokenizer(masked).input_ids
+        return [np.r_[e.ids[:-1], own[1:]] for e, own in zip(encoded, endings, strict=True)], cut
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """(B, L) token ids and (B, L) with True for real tokens -> (B, L, width)."""
+        tokens = self._tokens(ids, mask)
+        if not self.prompted:
+            return tokens
+        masks = (ids == self.tokenizer.mask_token_id) & mask
+        last = (masks * torch.arange(ids.shape[1], device=ids.device)).argmax(1)
+        return torch.cat([tokens.take_along_dim(last[:, None, None], 1), tokens[:, 1:]], 1)
+
+    def _tokens(self, ids: Tensor, mask: Tensor) -> Tensor:
         ids = ids.masked_fill(~mask, getattr(self.model.config, "pad_token_id", 0) or 0)
         mix = self.mix_layers
         with self.autocast():
@@ -97,7 +120,7 @@ class TextEncoder(Encoder):
 
     def _windows(self, ids: np.ndarray) -> list[np.ndarray]:
         """They are counted from the end, so that the last words have their whole context."""
-        if len(ids) <= self.max_tokens:
+        if len(ids) <= self.max_tokens or not self.windows:
             return [ids]
         words, room = ids[1:-1], self.max_tokens - 2
         pieces = np.split(words, range(len(words) % room or room, len(words), room))

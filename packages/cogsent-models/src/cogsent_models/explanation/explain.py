@@ -17,8 +17,9 @@ from affect_cues import (
 )
 from cogsent_layers import HeadState
 
+from cogsent_models.explanation.course import course_of, speaker_of
 from cogsent_models.explanation.findings import Findings, Fusion, Part
-from cogsent_models.explanation.parts import share_out, stand_in
+from cogsent_models.explanation.parts import manner_parts, share_out, stand_in
 from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import unusual_cues
@@ -28,10 +29,12 @@ from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
 from cogsent_models.results.table import row_of
+from cogsent_models.streams.clip import VIDEO
 from cogsent_models.streams.picture_words import IMAGE_TEXT, with_words
 from cogsent_models.streams.several_pictures import COUNTED
 from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.streams.text import both_ends
+from cogsent_models.streams.transcript import TRANSCRIPT, frames_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 """Half an emoji, which no file can hold. The model reads it as a space too."""
@@ -49,17 +52,22 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         raise InputError(f"There is nothing to explain: {answer['status']}.")
 
     network, batch, sources = model.network, model.batch([post]), model.config.sources
-    present = [name for name, reading in post.items() if reading.present]
+    present = [name for name in batch if post[name].present]
     read = [g for name in present for g in STREAMS[name].groups if g in network.head.cue_groups]
-    read += [name for name in present if name in network.head.encodes(network.head.settings)]
-    baseline, parts = share_out(network, batch, model.classes, read)
+    encoded = [name for name in present if name in network.head.encodes(network.head.settings)]
+    baseline, parts = dict.fromkeys(model.classes, 1 / len(model.classes)), list[Part]()
+    if present:
+        baseline, parts = share_out(network, batch, model.classes, read, encoded)
+    parts += manner_parts(model, post)
 
     trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
     slopes = _slopes(network, batch, trials.number)
-    typed = (
-        text_of(with_words(given["text"], answer.get(IMAGE_TEXT)))[0] if "text" in present else ""
-    )
-    pictures = pictures_in(given["image"]) or [None]
+    words = with_words(with_words(given["text"], answer.get(TRANSCRIPT)), answer.get(IMAGE_TEXT))
+    typed = text_of(words)[0] if "text" in present else ""
+    frames = frames_of(given.get(VIDEO)) if "image" in present else {}
+    names = [*map(picture_name, own_pictures := pictures_in(given["image"])), *frames]
+    pictures = [*own_pictures, *frames.values()] or [None]
+    speaker, portrait = speaker_of(post, given.get(VIDEO))
     counted = int(post["image"].facts.get(COUNTED, 0)) if "image" in present else 0
     typed, picture = _SURROGATE.sub(" ", both_ends(typed)), read_picture(pictures[counted])
     several = len(pictures) > 1 and "image" in present
@@ -90,8 +98,11 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         cues=unusual_cues(network, batch, read, fired) if network.head.standardised else [],
         fusion=_fusion(network, batch) if present == ["text", "image"] else None,
         picture=pixels,
-        pictures=list(map(picture_name, pictures)) if several else [],
+        pictures=names if several else [],
         counted=counted if several else None,
+        course=course_of(model, post),
+        speaker=speaker,
+        portrait=portrait,
     )
 
 
@@ -114,7 +125,7 @@ def _slopes(network: Network, post: Batch, number: int) -> Batch:
 
 
 def _share_of_faces(parts: list[Part], name: str) -> float:
-    effects = {part.name: part.effects[name] for part in parts}
+    effects = {part.name: part.effects[name] for part in parts if part.stream == "image"}
     face, image = effects.get("face", 0), effects.get("image", 0)
     return face and face / (abs(face) + abs(image))
 

@@ -8,6 +8,7 @@ import numpy as np
 from affect_cues import Face
 
 Box = tuple[float, float, float, float]
+PIXELS = ("picture", "portrait")
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Part:
     label: str
     effects: dict[str, float]
     """Its Shapley value in each class's probability."""
+    stream: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,30 @@ class Fusion:
     """The side that led in more heads, if either did."""
 
 
+@dataclass(frozen=True)
+class Moment:
+    """A stretch of a clip, in seconds, scored from its own words, face and voice."""
+
+    start: float
+    end: float
+    words: str
+    prediction: str
+    probabilities: dict[str, float]
+    face_sentiment: str | None
+    voice_sentiment: str | None
+
+
+@dataclass(frozen=True)
+class PickedSpeaker:
+    """Which of a clip's `people` was read. At `time`, their face is in `box`."""
+
+    people: int
+    reason: str
+    sure: bool
+    time: float
+    box: Box
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Findings:
     """Why one post gets its answer.
@@ -117,8 +143,16 @@ class Findings:
     """If the post has several, their file names, with "" for one that has none."""
     counted: int | None = None
     """The position among those of the one that counted, which `picture` then is."""
+    face_sentiment: str | None = None
+    voice_sentiment: str | None = None
+    transcript: str | None = None
+    course: list[Moment] = field(default_factory=list)
+    """The sentiment of a clip over time."""
+    speaker: PickedSpeaker | None = None
+    portrait: np.ndarray | None = None
+    """The speaker's head, in RGB."""
 
     def to_dict(self) -> dict[str, Any]:
-        """All but the picture, in JSON's types."""
-        fields = {name: value for name, value in vars(self).items() if name != "picture"}
+        """All but the pictures, in JSON's types."""
+        fields = {name: value for name, value in vars(self).items() if name not in PIXELS}
         return json.loads(json.dumps(fields, default=asdict))

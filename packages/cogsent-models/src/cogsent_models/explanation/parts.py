@@ -1,6 +1,6 @@
 """Share a prediction out among each stream's tokens and its groups of cues."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -12,24 +12,31 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cogsent_models.explanation.findings import Part
 from cogsent_models.explanation.shapley import shapley_values
+from cogsent_models.model.predictor import Predictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.networks.scaling import Scaler
+from cogsent_models.streams.featurizer import Post
 from cogsent_models.streams.stream import POST, STREAMS
 
 
 @torch.no_grad()
 def share_out(
-    network: Network, post: Batch, classes: Sequence[str], read: Sequence[str]
+    network: Network,
+    post: Batch,
+    classes: Sequence[str],
+    read: Collection[str],
+    encoded: Collection[str],
 ) -> tuple[dict[str, float], list[Part]]:
-    """The baseline's probabilities, and the Shapley value of each part in `read`.
+    """The baseline's probabilities, and the Shapley value of each group that is `read`, and of
+    the tokens of each stream that is `encoded`.
 
     A part is left out by putting the scaler's mean in its place. One that has no effect, such as
     an encoder that the model ignores, is not listed.
     """
     groups = {name: [group for group in STREAMS[name].groups if group in read] for name in post}
     cues = [_cue_variants(name, post[name], network.scalers[name], groups[name]) for name in post]
-    choices = product(*(_token_variants(post[n], network.scalers[n], n in read) for n in post))
+    choices = product(*(_token_variants(post[n], network.scalers[n], n in encoded) for n in post))
     tokens = [torch.cat(own) for own in zip(*choices, strict=True)]
     rows = len(tokens[0])
 
@@ -41,20 +48,45 @@ def share_out(
         return network(Batch(streams))[POST]
 
     outcomes = _every_choice(probabilities, *cues)
-    players = [group for own in groups.values() for group in own] + [n for n in post if n in read]
+    players = [(name, group) for name, own in groups.items() for group in own]
+    players += [(name, name) for name in post if name in encoded]
     worth = outcomes.cpu().double().numpy().reshape(*[2] * len(players), len(classes))
     values = dict(zip(players, shapley_values(worth), strict=True)) if players else {}
 
-    def by_class(numbers: np.ndarray) -> dict[str, float]:
-        return dict(zip(classes, numbers.round(6).tolist(), strict=True))
-
     parts = [
-        Part(part, STREAMS[name].labels.get(part, part.capitalize()), by_class(values[part]))
+        _part(name, part, classes, values[name, part])
         for name in post
         for part in (name, *groups[name])
-        if part in values
+        if (name, part) in values
     ]
-    return by_class(worth[(0,) * len(players)]), [p for p in parts if any(p.effects.values())]
+    return _by_class(classes, worth[(0,) * len(players)]), [
+        p for p in parts if any(p.effects.values())
+    ]
+
+
+def manner_parts(model: Predictor, post: Post) -> list[Part]:
+    """What the speaker's face and voice add to the network's answer, as Shapley values."""
+    if not (names := [name for name in model.manner if name in post and post[name].present]):
+        return []
+    variants = [
+        {
+            **post,
+            **{n: STREAMS[n].missing() for n, kept in zip(names, choice, strict=True) if not kept},
+        }
+        for choice in product((False, True), repeat=len(names))
+    ]
+    worth = np.nan_to_num(model.shares(variants)[POST], nan=1 / len(model.classes))
+    values = shapley_values(worth.reshape(*[2] * len(names), -1))
+    return [_part(name, name, model.classes, own) for name, own in zip(names, values, strict=True)]
+
+
+def _part(stream: str, name: str, classes: Sequence[str], effects: np.ndarray) -> Part:
+    label = STREAMS[stream].labels.get(name, name.capitalize())
+    return Part(name, label, _by_class(classes, effects), stream)
+
+
+def _by_class(classes: Sequence[str], numbers: np.ndarray) -> dict[str, float]:
+    return dict(zip(classes, numbers.round(6).tolist(), strict=True))
 
 
 def stand_in(network: Network) -> str:

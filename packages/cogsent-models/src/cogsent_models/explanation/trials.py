@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import torch
+import numpy as np
 
 from cogsent_models.model.predictor import Predictor
 from cogsent_models.streams.featurizer import Post
@@ -24,12 +24,11 @@ class Trials:
 
     def alone(self, stream: str, cells: Iterable[Any]) -> list[float]:
         """The probability of that class for a post that has only each cell."""
-        return self._with({name: STREAMS[name].missing() for name in self.post}, stream, cells)
+        blank = {name: STREAMS[name].missing() for name in self.model.config.network.shapes}
+        return self._with(blank, stream, cells)
 
-    @torch.no_grad()
     def _with(self, post: Post, stream: str, cells: Iterable[Any]) -> list[float]:
         variants = self.model.featurizer.without_cache().read(stream, cells)
-        batch = self.model.batch([{**post, stream: own} for own in variants])
-        left = self.model.network(batch)[POST][:, self.number]
+        left = self.model.shares([{**post, stream: own} for own in variants])[POST][:, self.number]
         # A post that was a single word has no answer without it, so all classes are as likely.
-        return left.where(batch.present.any(1), 1 / len(self.model.classes)).tolist()
+        return np.nan_to_num(left, nan=1 / len(self.model.classes)).tolist()

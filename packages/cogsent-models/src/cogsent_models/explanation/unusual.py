@@ -32,6 +32,12 @@ PHRASES: dict[str, tuple[str, str | None]] = {
         for name in _WORD_LISTS
         for kind in ("", "_intensity")
     },
+    **{f"speaker_{name}": (f"The speaker looks {word}", None) for name, word in _FEELINGS.items()},
+    "voice_pitch": ("A higher voice", "A lower voice"),
+    "voice_pitch_spread": ("A livelier melody", "A flatter melody"),
+    "voice_loudness": ("A louder voice", "A softer voice"),
+    "voice_pace": ("Faster speech", "Slower speech"),
+    "voice_pauses": ("More pauses", "Fewer pauses"),
     "lex_vader_positive": ("More positive wording", "Less positive wording"),
     "lex_vader_negative": ("More negative wording", "Less negative wording"),
     "lex_vader_neutral": ("Plainer wording", "Less plain wording"),
@@ -81,7 +87,8 @@ def unusual_cues(
         rows = zip(columns, side.cues[0].tolist(), *scaler.cue_moments.tolist(), strict=True)
         for (group, name), value, mean, scale in rows:
             deviations = (value - mean) * scale
-            phrase = PHRASES.get(name, (f"Higher {name}", f"Lower {name}"))[deviations < 0]
+            words = name.replace("_", " ")
+            phrase = PHRASES.get(name, (f"Higher {words}", f"Lower {words}"))[deviations < 0]
             if group in read and phrase and abs(deviations) >= LEAST_DEVIATIONS:
                 numbers = round(value, 4), round(mean, 4), round(deviations, 2)
                 found.append(UnusualCue(name, group, phrase, *numbers, _behind(name, value, fired)))

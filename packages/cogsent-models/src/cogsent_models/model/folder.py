@@ -19,6 +19,7 @@ from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.checksums import sha256_of
 from cogsent_models.model.config import FORMAT, ModelConfig
 from cogsent_models.model.upgrade import Weights, from_format_1
+from cogsent_models.streams.clip import WHISPER
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
 SHIPPED = {"shipped": PRETRAINED / "sentiment", "mvsa-single": PRETRAINED / "mvsa-single"}
@@ -37,6 +38,8 @@ class SavedModel:
     """The network's, and those that were tuned in each encoder, by its name, and any word gate."""
     split: pd.DataFrame | None
     """A record for people, which is written but never read."""
+    whisper: Checkpoint = WHISPER
+    """What hears the words in clips. It is the same for all models, and a folder may hold it."""
 
 
 def check_free(folder: str | PathLike[str]) -> None:
@@ -48,7 +51,9 @@ def check_free(folder: str | PathLike[str]) -> None:
     TemporaryDirectory(dir=path.parent).cleanup()  # fails now, not after hours, if it is read-only
 
 
-def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = False) -> None:
+def write(
+    model: SavedModel, folder: str | PathLike[str], *, encoders: bool = False, clips: bool = False
+) -> None:
     """The folder appears whole or not at all."""
     check_free(folder)
     path = Path(folder).resolve()
@@ -69,6 +74,8 @@ def write(model: SavedModel, folder: str | PathLike[str], *, encoders: bool = Fa
             model.split.to_csv(draft / SPLIT, index=False)
         for name, checkpoint in model.config.encoders.items() if encoders else ():
             checkpoint.copy_to(draft / ENCODER.format(name))
+        if clips:
+            model.whisper.copy_to(draft / ENCODER.format("speech"))
         if path.exists():
             path.rmdir()
         draft.rename(path)
@@ -106,7 +113,7 @@ def read(source: Place, encoders: Mapping[str, Place] = {}) -> SavedModel:
 
     for stream in config.streams.values():
         stream.encoders.update({name: moved(name, own) for name, own in stream.encoders.items()})
-    return replace(saved, config=config)
+    return replace(saved, config=config, whisper=moved("speech", WHISPER))
 
 
 def _read(folder: Path, source: Place) -> SavedModel:

@@ -1,7 +1,7 @@
 """Score posts with a saved model."""
 
 import copy
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, Literal, Self
@@ -14,18 +14,25 @@ from tqdm import tqdm
 
 from cogsent_models.arrays import chunks
 from cogsent_models.hardware import best_device, keep_to_allowed_cores
-from cogsent_models.model import folder
-from cogsent_models.networks.batches import Batch
+from cogsent_models.model import folder, manner
+from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.network import Network
 from cogsent_models.notes import Kind, Note, notes_in, status_of
 from cogsent_models.posts import Cells, LabelledPosts, aligned, cells_of, check_posts, size_of
 from cogsent_models.results.metrics import Metrics, measure
+from cogsent_models.results.status import notes_of
 from cogsent_models.results.table import probability_columns, results_table
+from cogsent_models.streams.clip import VIDEO
+from cogsent_models.streams.face import FaceStream
 from cogsent_models.streams.featurizer import Featurizer, Post
 from cogsent_models.streams.picture_words import GATE
-from cogsent_models.streams.stream import POST, STREAMS, Reading
+from cogsent_models.streams.stream import POST, STREAMS, Reading, StreamConfig
+from cogsent_models.streams.transcript import TRANSCRIPT
+from cogsent_models.streams.voice import VoiceStream
 
 NO_ANSWER = Note(Kind.UNREADABLE, "no answer: the model or an encoder is damaged")
+
+Shares = dict[str, np.ndarray]
 
 
 def _is_follower() -> bool:
@@ -53,7 +60,14 @@ class Predictor:
             )
             for name, encoder in featurizer.encoders.items():
                 encoder.freeze(saved.weights.get(name, {}), self.device)
-        self.featurizer = featurizer
+        self.featurizer, featurizer.whisper = featurizer, saved.whisper
+        self.manner: tuple[str, ...] = ()
+        """The streams of a clip that count by the shipped rule, as the network has none of them."""
+        if self.classes == manner.CLASSES and not {*manner.JUDGED} & {*self.config.network.shapes}:
+            self.manner, sources = manner.JUDGED, replace(self.config.sources, face="builtin")
+            voice = VoiceStream(StreamConfig({}, {"voice": saved.whisper}), sources)
+            voice.encoders["voice"].freeze({}, self.device)
+            featurizer.streams |= {"face": FaceStream(StreamConfig(), sources), "voice": voice}
 
     def __repr__(self) -> str:
         encoders = " and ".join(own.name for own in self.config.encoders.values()) or "cues"
@@ -71,6 +85,7 @@ class Predictor:
         self,
         texts: Iterable[Any] | None = None,
         images: Iterable[Any] | None = None,
+        videos: Iterable[Any] | None = None,
         *,
         progress: "bool | tqdm[Any]" = False,
         **others: Iterable[Any] | None,
@@ -81,16 +96,19 @@ class Predictor:
             texts: The texts, with None or "" where there is none. A Series keeps its index.
             images: Paths, bytes, Pillow images or RGB arrays, with None where there is none. A
                 post with several has a list of them.
+            videos: The paths or bytes of video or sound files, with None where there is none.
             progress: Show a progress bar, or advance this one.
             others: The cells of any other stream.
 
         Returns:
             `prediction`, `confidence`, `p_<class>`, `status` ("ok", or what was wrong),
             `text_sentiment`, `image_sentiment`, `conflict`, `language` and, if the model reads
-            words in pictures, `image_text`. A post with nothing to read has no prediction.
+            words in pictures, `image_text`. With `videos`, also `face_sentiment`,
+            `voice_sentiment` and `transcript`. A post with nothing to read has no prediction.
         """
-        results = self.score(cells_of(aligned(texts=texts, images=images, **others)), progress)
-        series = (own for own in (texts, images, *others.values()) if isinstance(own, pd.Series))
+        given = {"texts": texts, "images": images, "videos": videos, **others}
+        results = self.score(cells_of(aligned(**given)), progress)
+        series = (own for own in given.values() if isinstance(own, pd.Series))
         return results.set_axis(next(series, results).index)
 
     def trace(
@@ -109,7 +127,7 @@ class Predictor:
         for post in self.read(cells_of(aligned(texts=texts, images=images, **others))):
             with torch.inference_mode():
                 inner = self.network.head.trace(self.network.scale(self.batch([post])))
-            cues = {f"{name}_cues": own.cues for name, own in post.items()}
+            cues = {f"{name}_cues": post[name].cues for name in self.config.network.shapes}
             yield cues | {name: value[0].cpu().numpy() for name, value in inner.items()}
 
     def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
@@ -139,13 +157,16 @@ class Predictor:
         weights = self.saved.weights | {"network": network.state_dict()}
         return type(self)(replace(self.saved, weights=weights), self.featurizer)
 
-    def save(self, path: str | PathLike[str], *, encoders: bool = False) -> None:
+    def save(
+        self, path: str | PathLike[str], *, encoders: bool = False, clips: bool = False
+    ) -> None:
         """Write the model to a new folder. An existing one is never replaced.
 
         With `encoders`, the pretrained encoders are copied into it, so that it needs no network.
+        With `clips`, so is the model that hears their speech.
         """
         if not _is_follower():
-            folder.write(self.saved, path, encoders=encoders)
+            folder.write(self.saved, path, encoders=encoders, clips=clips)
 
     def score(self, cells: Cells, progress: "bool | tqdm[Any]" = False) -> pd.DataFrame:
         """`predict` for cells by the names of their columns, as `Posts.inputs` has them."""
@@ -157,7 +178,8 @@ class Predictor:
 
     def read(self, cells: Cells) -> Iterator[Post]:
         """Each post's readings, by stream."""
-        for post in self.featurizer.posts(cells, self.config.network.shapes, self._clearest):
+        names = [*self.config.network.shapes, *(self.manner if VIDEO in cells else ())]
+        for post in self.featurizer.posts(cells, names, self._clearest):
             yield {name: self._as_understood(name, own) for name, own in post.items()}
 
     def _as_understood(self, name: str, reading: Reading) -> Reading:
@@ -175,29 +197,53 @@ class Predictor:
         telling = [name != "neutral" for name in self.classes]
         return pictures[int(shares[:, telling].amax(1).argmax())]
 
-    def batch(self, posts: list[Post]) -> Batch:
-        return Batch.of(posts).to(self.device)
+    def batch(self, posts: Sequence[Post]) -> Batch:
+        """The streams that the network reads."""
+        shapes = self.config.network.shapes
+        return Batch.of([{name: post[name] for name in shapes} for post in posts]).to(self.device)
+
+    @torch.no_grad()
+    def shares(self, posts: Sequence[Post]) -> Shares:
+        """The (posts, classes) probabilities of the post and of each judged stream, or NaN."""
+        return self._shares(posts, batch := self.batch(posts), self.network(batch))
+
+    def _shares(self, posts: Sequence[Post], batch: Batch, scores: Scores) -> Shares:
+        shares = {}
+        for name, own in scores.items():
+            there = batch.present.any(1) if name == POST else batch[name].present
+            shares[name] = own.where(there[:, None], torch.nan).cpu().double().numpy()
+        if names := [name for name in self.manner if name in posts[0]]:
+            shares |= {n: np.array([manner.judge(n, post[n]) for post in posts]) for n in names}
+            words = shares.get("text", shares[POST])
+            shares[POST] = np.array(
+                [
+                    manner.with_manner(own, words[n], [shares[name][n] for name in names])
+                    for n, own in enumerate(shares[POST])
+                ]
+            )
+        return shares
 
     @torch.inference_mode()
     def results(
-        self, posts: Iterable[Post], columns: Iterable[str], bar: "tqdm[Any] | None" = None
+        self, posts: Iterable[Post], columns: Collection[str], bar: "tqdm[Any] | None" = None
     ) -> pd.DataFrame:
         """The table of posts that were read from these columns."""
-        parts = {name: [np.zeros((0, len(self.classes)))] for name in self.network.judged}
+        judged = [*self.network.judged, *(self.manner if VIDEO in columns else ())]
+        parts = {name: [np.zeros((0, len(self.classes)))] for name in judged}
+        read = [*self.config.streams, *self.manner]
         statuses: list[str] = []
         facts: list[dict[str, str]] = []
         extras: dict[str, list[Any]] = {}
         for chunk in chunks(posts, 32):
             batch = self.network.scale(self.batch(chunk))
             scores = self.network.answer(batch)
-            for name, own in scores.items():
-                there = batch.present.any(1) if name == POST else batch[name].present
-                parts[name].append(own.where(there[:, None], torch.nan).cpu().double().numpy())
+            for name, own in self._shares(chunk, batch, scores).items():
+                parts[name].append(own)
             for name, values in self.network.head.extras(batch, scores).items():
                 extras.setdefault(name, []).extend(values)
             lost = (batch.present.any(1) & ~scores[POST].isfinite().all(1)).tolist()
             statuses += [
-                status_of([*self._notes(post, columns), *[NO_ANSWER] * is_lost])
+                status_of([*notes_of(post, columns, read), *[NO_ANSWER] * is_lost])
                 for post, is_lost in zip(chunk, lost, strict=True)
             ]
             facts += [
@@ -206,14 +252,6 @@ class Predictor:
             if bar is not None:
                 bar.update(len(chunk))
         probabilities = {name: np.concatenate(own) for name, own in parts.items()}
-        found = pd.DataFrame(facts, columns=self.featurizer.facts, dtype="string").replace(
-            "", pd.NA
-        )
+        names = [*self.featurizer.facts, *[TRANSCRIPT] * (VIDEO in columns)]
+        found = pd.DataFrame(facts, columns=names, dtype="string").replace("", pd.NA)
         return results_table(probabilities, self.classes, statuses).join(found).assign(**extras)
-
-    def _notes(self, post: Post, columns: Iterable[str]) -> Iterator[Note]:
-        for column in columns:
-            names = [name for name in self.config.streams if STREAMS[name].column == column]
-            if not names:
-                yield Note(Kind.IGNORED, f"this model reads no {column}s")
-            yield from (note for name in names for note in post[name].notes)

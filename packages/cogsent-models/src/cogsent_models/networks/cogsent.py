@@ -1,7 +1,7 @@
 """The paper's network above the encoders: cue tokens, IGCR for each modality, and DC²F."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import torch
@@ -53,8 +53,11 @@ class CogSentSettings(Settings):
             raise ValueError("DC²F fuses two streams, so set dc2f=concat for more")
 
     def streams(self) -> tuple[str, ...]:
-        chosen = {*self.cue_groups, *self.encoded}
-        return tuple(name for name, own in all_streams().items() if chosen & {name, *own.groups})
+        return tuple(
+            name
+            for name, own in all_streams().items()
+            if name in self.encoded or own.groups.keys() & {*self.cue_groups}
+        )
 
 
 class ChosenCues(CueTokens):
@@ -121,6 +124,19 @@ class CogSent(Head):
     @classmethod
     def encodes(cls, settings: CogSentSettings) -> tuple[str, ...]:
         return settings.encoded
+
+    @classmethod
+    def suited(cls, settings: CogSentSettings, columns: Collection[str]) -> CogSentSettings:
+        """Clips add their face and their voice, unless the settings choose what is read."""
+        usual = CogSentSettings()
+        chosen = (settings.cue_groups, settings.encoded, settings.dc2f)
+        if "video" not in columns or chosen != (usual.cue_groups, usual.encoded, usual.dc2f):
+            return settings
+        groups, streams = (
+            (*usual.cue_groups, "speaker", "prosody"),
+            (*usual.encoded, "face", "voice"),
+        )
+        return replace(settings, cue_groups=groups, encoded=streams, dc2f="concat")
 
     def forward(self, batch: Batch) -> Scores:
         return self._run(batch, None)

@@ -1,6 +1,6 @@
 """What every model in the registry is: a head on the cues and the encoders' tokens."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -94,6 +94,16 @@ class Head(nn.Module):
     def encodes(cls, settings: Any) -> tuple[str, ...]:
         """Those of which it reads the tokens, and not only the cues."""
         return cls.reads(settings)
+
+    @classmethod
+    def stream_options(cls, settings: Any) -> Mapping[str, Mapping[str, Any]]:
+        """Keyword arguments for `configure`, by the stream's name."""
+        return {}
+
+    @classmethod
+    def suited(cls, settings: Any, columns: Collection[str]) -> Any:
+        """The settings of a new model, for posts that have these columns."""
+        return settings
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
         """Fit whatever takes no gradient, once, before the loop trains the rest.

@@ -1,21 +1,25 @@
 """Read posts through a model's streams and the cache. Training and prediction both come here."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
 from itertools import islice, repeat
 from typing import Any
 
 import numpy as np
-from affect_cues import Sources, cue_set, pictures_in
+from affect_cues import Sources, cue_set, in_threads, pictures_in, text_of
 
 from cogsent_models.arrays import chunks, digest
 from cogsent_models.encoders.state import State
 from cogsent_models.memory import release_free_memory
-from cogsent_models.streams import picture_words
+from cogsent_models.notes import Kind
+from cogsent_models.streams import picture_words, transcript
 from cogsent_models.streams.cache import FeatureCache
+from cogsent_models.streams.clip import VIDEO, WHISPER, ClipStream, key_of
 from cogsent_models.streams.several_pictures import Choose, as_one, average
-from cogsent_models.streams.stream import STREAMS, Reading, StreamConfig
+from cogsent_models.streams.stream import STREAMS, Reading, Stream, StreamConfig
+from cogsent_models.streams.transcript import CLIP
 
 MANY = 32
 """After fewer new readings, memory that is given back would only be faulted in again."""
@@ -24,7 +28,10 @@ Post = Mapping[str, Reading]
 
 
 class Featurizer:
-    """With a `gate`, the words in a picture that it picks are read as part of the text."""
+    """With a `gate`, the words in a picture that it picks are read as part of the text.
+
+    So are those that `whisper` hears in a clip, and a few of its frames are read as pictures.
+    """
 
     def __init__(
         self,
@@ -37,6 +44,7 @@ class Featurizer:
         self.gate = gate if {"text", "image"} <= configs.keys() else None
         self.facts = [fact for own in self.streams.values() for fact in own.facts]
         self.facts += [picture_words.IMAGE_TEXT] if self.gate else []
+        self.whisper = WHISPER
         self.cue_set, self.version = cue_set(sources), version("cogsent-models")
         self.cache: FeatureCache | None = FeatureCache()
 
@@ -51,13 +59,17 @@ class Featurizer:
     ) -> Iterator[Post]:
         """Each post's readings of these streams. One that is not read is missing.
 
-        `choose` makes one reading of a post's several pictures.
+        With a video column, a post also has a reading called `CLIP`. `choose` makes one reading of
+        a post's several pictures.
         """
         columns = {name: STREAMS[name].column for name in names}
-        given = [name for name, own in columns.items() if name in self.streams and own in cells]
-        size = min(STREAMS[name].at_once for name in given or columns)
+        known = {name: own for name, own in columns.items() if name in self.streams}
+        sizes = [STREAMS[name].at_once for name, own in known.items() if own in cells]
+        size = ClipStream.at_once if VIDEO in cells else min(sizes, default=Stream.at_once)
         for rows in chunks(zip(*cells.values(), strict=True), size):
             chunk = dict(zip(cells, zip(*rows, strict=True), strict=True))
+            clips = {CLIP: self._add_clips(chunk, known)} if VIDEO in chunk else {}
+            given = [name for name, own in known.items() if own in chunk]
             read = {"image": self._pictures(chunk["image"], choose)} if "image" in given else {}
             if read and self.gate:
                 words = (picture.facts.get(picture_words.IMAGE_TEXT) for picture in read["image"])
@@ -66,8 +78,8 @@ class Featurizer:
             for name in given:
                 read[name] = read.get(name) or list(self.read(name, chunk[columns[name]]))
             lacking = {name: repeat(STREAMS[name].missing(), len(rows)) for name in columns}
-            for post in zip(*(lacking | read).values(), strict=True):
-                yield dict(zip(columns, post, strict=True))
+            for post in zip(*(lacking | read | clips).values(), strict=True):
+                yield dict(zip([*columns, *clips], post, strict=True))
 
     def read(self, name: str, cells: Iterable[Any]) -> Iterator[Reading]:
         """What the stream `name` gives for each cell."""
@@ -81,6 +93,32 @@ class Featurizer:
             else:
                 readings = self._once(stream.read, dict(keyed), stamp if frozen else None)
                 yield from (readings[key] for key, _ in keyed)
+
+    def _add_clips(self, chunk: dict[str, Any], names: Collection[str]) -> list[Reading]:
+        """Put the clips' words and frames into the chunk's other columns."""
+        clips, blank = chunk[VIDEO], [None] * len(chunk[VIDEO])
+        if "image" in names:
+            pairs = zip(chunk.get("image", blank), clips, strict=True)
+            chunk["image"] = list(in_threads(lambda own: transcript.with_frames(*own), pairs))
+        if "text" not in names:
+            return list(map(transcript.unheard, clips))
+        texts, is_typed = (
+            chunk.get("text", blank),
+            self.streams["text"].config.settings.get("typed_transcript"),
+        )
+        keys = [
+            None if is_typed and text_of(text)[0] else key_of(clip)
+            for text, clip in zip(texts, clips, strict=True)
+        ]
+        wanted = {key: clip for key, clip in zip(keys, clips, strict=True) if key}
+        found = self._once(partial(transcript.listen, self.whisper), wanted, (CLIP, WHISPER))
+        heard = [
+            found[key] if key else transcript.unheard(clip)
+            for key, clip in zip(keys, clips, strict=True)
+        ]
+        words = (own.facts.get(transcript.TRANSCRIPT) for own in heard)
+        chunk["text"] = list(map(picture_words.with_words, texts, words))
+        return heard
 
     def _pictures(self, cells: Iterable[Any], choose: Choose) -> list[Reading]:
         """A reading for each post, with the words in its pictures."""
@@ -114,4 +152,6 @@ class Featurizer:
 
 
 def _is_sound(reading: Reading) -> bool:
-    return reading.present and bool(np.isfinite(reading.tokens[0]).all())
+    """What could not be read may be readable next time. A clip with no face will have none."""
+    faulty = any(note.kind is Kind.UNREADABLE for note in reading.notes)
+    return not faulty and bool(np.isfinite(reading.tokens[:1]).all())

@@ -90,6 +90,8 @@ class Stream:
         Args:
             encoder: The hub id or folder that the user or the model asks for, if any.
             published: Whether the encoder is to be used as its authors do, without our additions.
+
+        A model's `stream_options` for this stream come as further keyword arguments.
         """
         return StreamConfig()
 
@@ -128,4 +130,5 @@ def all_streams() -> dict[str, type[Stream]]:
 
 def other_columns() -> tuple[str, ...]:
     """The columns that streams read, beyond those that the table reader has options for."""
-    return tuple(dict.fromkeys(stream.column for stream in all_streams().values()))[2:]
+    columns = dict.fromkeys(stream.column for stream in all_streams().values())
+    return tuple(name for name in columns if name not in ("text", "image", "video"))

@@ -36,6 +36,7 @@ MULTILINGUAL = "multilingual"
 """The name of a second encoder, which then reads every language but English."""
 ENGLISH = ("en", "zxx")
 """With the code of a text that has no words, such as emoji or a rating."""
+OWN_SETTINGS = ("hide_groups", "prompts", "typed_transcript")
 UNIVERSAL_CUES = ["sty_emoji", "sty_exclamations", "sty_questions", "sty_upper_share"]
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,12 @@ log = logging.getLogger(__name__)
 
 @register_stream("text")
 class TextStream(Stream):
-    """Its settings are those of `TextEncoder`, and `hide_groups`."""
+    """Its settings are those of `TextEncoder`, and three more.
+
+    With `hide_groups`, groups of people are not named. `prompts` has a sentence with [MASK] to put
+    after a text, by language. With `typed_transcript`, a clip is transcribed only if the post has
+    no text.
+    """
 
     column, groups, sequential, at_once = "text", TEXT_GROUPS, True, 512
     labels: ClassVar = {
@@ -56,15 +62,20 @@ class TextStream(Stream):
     encoders: dict[str, Any]
 
     @classmethod
-    def configure(cls, encoder: str | None, recipe: Recipe, *, published: bool) -> StreamConfig:
-        settings = {"max_tokens": 128, "mix_layers": not published, "windows": not published}
+    def configure(
+        cls, encoder: str | None, recipe: Recipe, *, published: bool, **options: Any
+    ) -> StreamConfig:
+        windows = not (published or options.get("prompts"))
+        settings = {"max_tokens": 128, "mix_layers": not published, "windows": windows, **options}
         return StreamConfig(settings, {"text": Checkpoint(encoder or recipe.text_encoder).pinned()})
 
     def open_encoder(self, checkpoint: Checkpoint) -> "TextEncoder":
         from cogsent_models.encoders.text import TextEncoder
 
-        settings = {k: value for k, value in self.config.settings.items() if k != "hide_groups"}
-        return TextEncoder(checkpoint, **settings)
+        settings = {k: value for k, value in self.config.settings.items() if k not in OWN_SETTINGS}
+        return TextEncoder(
+            checkpoint, **settings, prompted=bool(self.config.settings.get("prompts"))
+        )
 
     def identify(self, cells: Sequence[Any]) -> list[tuple[str, Any]]:
         return [(digest(text_of(cell)), cell) for cell in cells]
@@ -106,6 +117,11 @@ class TextStream(Stream):
         hidden = self.config.settings.get("hide_groups") and route == "text"
         return replace(text, marked=hide_groups(text.marked)) if hidden else text
 
+    def _prompts(self, texts: list[str]) -> list[str] | None:
+        if not (prompts := self.config.settings.get("prompts")):
+            return None
+        return [prompts.get(language_of(text), next(iter(prompts.values()))) for text in texts]
+
     def _why_unread(self, language: str | None) -> str | None:
         if self.route(language) != MULTILINGUAL:
             return None
@@ -130,12 +146,12 @@ class TextStream(Stream):
         readings = []
         for row, text, own, known in zip(rows, texts, words, table["known_share"], strict=True):
             unknown = known < LEAST_KNOWN_SHARE and MULTILINGUAL not in self.encoders
-            foreign = unknown and language_of(text.plain) not in ENGLISH
+            foreign = unknown and language_of(text.plain) not in (*ENGLISH, "und")
             notes = (Note(Kind.FOREIGN, FEW_KNOWN_WORDS),) * int(foreign)
             readings.append(Reading(row, notes=notes, key=digest(own.lower())))
         if (encoder := self.encoders.get(route)) is None:
             return readings
-        ids, cut = encoder.tokenize(words)
+        ids, cut = encoder.tokenize(words, self._prompts(words))
         note = Note(Kind.CUT, f"text cut at {encoder.max_tokens} tokens")
         return [
             reading._replace(tokens=tokens, notes=reading.notes + (note,) * is_cut)

@@ -43,23 +43,27 @@ class Start:
         """With the streams that the model reads from these columns. Those it lacks start anew."""
         head, streams, weights = self.head, {}, dict(self.weights)
         published = head.own_encoders or self.recipe.tune_encoders
+        settings = self.settings if self.classes else head.suited(self.settings, columns)
+        if "video" in columns:
+            columns = [*columns, "text", "image"]  # its words and its frames
         if GATE in weights and "image" in columns:
             columns = [*columns, "text"]  # the pictures may hold words
-        for name in (n for n in head.reads(self.settings) if STREAMS[n].column in columns):
+        for name in (n for n in head.reads(settings) if STREAMS[n].column in columns):
             streams[name] = self.streams.get(name, StreamConfig())
             if classes != self.classes and streams[name].settings.get("hide_groups"):
                 # Other classes, such as topics, may well depend on which group a text names.
                 shown = streams[name].settings | {"hide_groups": False}
                 streams[name] = replace(streams[name], settings=shown)
-            if name in self.streams or name not in head.encodes(self.settings):
+            if name in self.streams or name not in head.encodes(settings):
                 continue
             asked = str(encoders.get(name) or (head.encoders.get(name, "") if published else ""))
-            streams[name] = STREAMS[name].configure(asked or None, self.recipe, published=published)
+            options = {"published": published, **head.stream_options(settings).get(name, {})}
+            streams[name] = STREAMS[name].configure(asked or None, self.recipe, **options)
             for own, checkpoint in streams[name].encoders.items():
                 adapter = ADAPTERS / f"{checkpoint.digest}.safetensors"
                 if adapter.exists() and not published:
                     weights[own] = load_file(adapter)
-        return replace(self, streams=streams, weights=weights)
+        return replace(self, settings=settings, streams=streams, weights=weights)
 
     def tunes(self, encoder: str) -> bool:
         return self.recipe.tune_encoders and (self.head.tunes is None or encoder in self.head.tunes)

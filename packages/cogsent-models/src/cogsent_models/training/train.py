@@ -16,11 +16,13 @@ from cogsent_models.model.folder import Place, SavedModel
 from cogsent_models.networks.head import Shape
 from cogsent_models.networks.network import Network, NetworkConfig
 from cogsent_models.networks.probes import CENTRES
+from cogsent_models.notes import Kind
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.metrics import measure
 from cogsent_models.streams.featurizer import Featurizer
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import POST, STREAMS
+from cogsent_models.streams.transcript import CLIP
 from cogsent_models.training.accelerator import is_main_process, training_device
 from cogsent_models.training.examples import Examples, classes_of
 from cogsent_models.training.fitting import Learner, encoded, fit_network
@@ -38,21 +40,28 @@ def train_from(
 ) -> tuple[SavedModel, Featurizer | None]:
     """The model, and its featurizer if that can go on to predict."""
     keep_to_allowed_cores()
-    classes, everything, reads = classes_of(posts), posts + valid, start.head.reads(start.settings)
-    parts = {"posts": posts, "validation posts": valid}
+    classes, everything = classes_of(posts), posts + valid
+    start = start.reading(list(posts.filled_cells()), encoders, tuple(classes))
+    parts, reads = {"posts": posts, "validation posts": valid}, start.head.reads(start.settings)
     labels = {
         name: np.hstack([own.class_numbers(classes, name, part) for part, own in parts.items()])
         for name in (POST, *reads)
     }
-    start = start.reading(list(posts.filled_cells()), encoders, tuple(classes))
     progress = progress and is_main_process()
     featurizer = _featurizer(start)
     tuned = {name: own for name, own in featurizer.encoders.items() if own.state is State.TUNED}
 
     spools, readings = {name: Spool() for name in reads}, featurizer.posts(everything.cells, reads)
+    of_clips: list[str] = []
     for post in tqdm(readings, "Reading posts", len(everything), unit="post", disable=not progress):
-        for name, reading in post.items():
-            spools[name].add(reading)
+        for name, spool in spools.items():
+            spool.add(post[name])
+        of_clips += (
+            [own.words for own in post[CLIP].notes if own.kind is not Kind.MISSING]
+            if CLIP in post
+            else []
+        )
+    posts.warn_of(of_clips)
     examples = Examples.split(everything, labels, spools, len(valid), seed)
     examples.check_classes(classes)
     shapes = {name: _shape(name, own, tuned.get(name)) for name, own in examples.spools.items()}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import click
-from affect_cues import download_options, image_option
+from affect_cues import download_options, image_option, video_option
 
 from cogsent_models.app.commands.options import Load, model_options
 
@@ -14,6 +14,7 @@ from cogsent_models.app.commands.options import Load, model_options
 @click.command()
 @click.option("--text", help="The text of the post.")
 @image_option
+@video_option
 @click.option(
     "-o",
     "--output",
@@ -29,14 +30,15 @@ from cogsent_models.app.commands.options import Load, model_options
 def explain(
     text: str | None,
     images: list[str],
+    video: str | None,
     outputs: tuple[Path, ...],
     as_json: bool,
     load: Load,
     **options: Any,
 ) -> None:
     """Show why one post gets its sentiment."""
-    if text is None and not images:
-        raise click.UsageError("Give the post with --text, --image or both.")
+    if text is None and not images and not video:
+        raise click.UsageError("Give the post with --text, --image or --video.")
     from affect_cues import atomic_path, single_post
     from rich.console import Console
 
@@ -46,7 +48,7 @@ def explain(
         for output in outputs:
             checked_suffix(output)
         drafts = [stack.enter_context(atomic_path(output, source=images)) for output in outputs]
-        explanation = load().explain(text, single_post(None, images, **options).images[0])
+        explanation = load().explain(text, single_post(None, images, **options).images[0], video)
         for draft in drafts:
             explanation.save(draft)
     if as_json:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from affect_cues import image_option, run_options, table_options
+from affect_cues import image_option, run_options, table_options, video_option
 
 import cogsent_models
 from cogsent_models.app.commands.options import Load, model_options, quiet_option
@@ -23,6 +23,7 @@ PRECISION, DEVICE = "COGSENT_PRECISION", "COGSENT_DEVICE"
 @click.option("-o", "--output", metavar="OUT", help="The results file.  [default: standard output]")
 @click.option("--text", help="The text of one post, in place of POSTS.")
 @image_option
+@video_option
 @model_options
 @table_options
 @run_options
@@ -32,16 +33,19 @@ def predict(
     output: str | None,
     text: str | None,
     images: list[str],
+    video: str | None,
     load: Load,
     **options: Any,
 ) -> None:
     """Give each post a sentiment. OUT's extension picks its format.
 
-    POSTS may also be a folder of Parquet files, or of pictures. If a run with -o is stopped, the
-    same command goes on from there.
+    POSTS may also be a folder of Parquet files, or of pictures and clips. If a run with -o is
+    stopped, the same command goes on from there.
     """
-    if (posts is None) == (text is None and not images):
-        raise click.UsageError("Give either a table of posts, or one post with --text and --image.")
+    if (posts is None) == (text is None and not images and not video):
+        raise click.UsageError(
+            "Give either a table of posts, or one post with --text, --image or --video."
+        )
     from affect_cues import TableWriter, run_job, single_post
 
     if posts is not None:
@@ -57,10 +61,12 @@ def predict(
             click.echo(note, err=True)
         return
 
-    writer, post = TableWriter(output), single_post(text, images, **options)
+    writer, post = TableWriter(output), single_post(text, images, video, **options)
     results = load().score(post.inputs)
     if output is None:
-        cogsent_models.print_predictions([text or ", ".join(images)], results)
+        cogsent_models.print_predictions(
+            [text or ", ".join([*images, video] if video else images)], results
+        )
         return
     with writer:
         writer.write(post.table, results)

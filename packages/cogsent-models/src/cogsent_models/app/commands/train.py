@@ -26,6 +26,7 @@ CHOICES = (
     "start",
     "text_encoder",
     "image_encoder",
+    "face_encoder",
 )
 
 
@@ -70,6 +71,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option("--start", metavar="DIR", help="A saved model to start from, or 'shipped'.")
 @click.option("--text-encoder", metavar="NAME", help="A transformers model's hub id or folder.")
 @click.option("--image-encoder", metavar="NAME", help="A transformers or timm one's.")
+@click.option("--face-encoder", metavar="NAME", help="The same, for a speaker's face in clips.")
 @device_option
 @source_options
 @label_option

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-from affect_cues import InputError, Posts, pictures_in, read_picture, text_of
+from affect_cues import InputError, Posts, read_picture, text_of
 from markupsafe import Markup
 from PIL import Image, ImageOps
 from tqdm import tqdm
@@ -15,11 +15,14 @@ from cogsent_models.app.library import Model
 from cogsent_models.app.report.posts import RESCORE, ReportPosts, stream_columns
 from cogsent_models.app.views.templates import data_address
 from cogsent_models.results.table import probability_columns, row_of
+from cogsent_models.streams.transcript import with_frames
 
 MAX_EXAMPLES, MAX_CLASSES = 20, 4
 PICTURE_SIZE, THUMBNAIL_SIZE = 360, 224
 TOLERANCE = 0.05  # in any class's probability; the encoders' precision alone can move it by 0.04
-SIDE_GONE = "Not explained: the text or the picture is not there as it was when it was scored."
+SIDE_GONE = (
+    "Not explained: the text, the picture or the clip is not there as it was when it was scored."
+)
 DIFFERS = "Not explained: the model now scores this post differently than the table says."
 
 log = logging.getLogger(__name__)
@@ -65,13 +68,14 @@ def _rankings(results: pd.DataFrame, classes: Sequence[str]) -> Iterator[tuple[s
         heading = f"Most {name}" if name in poles else f"Most clearly “{name}”"
         yield heading, surest[surest["prediction"] == name]
     yield "Least certain", surest[::-1]
-    yield "Text and picture in conflict", surest[surest["conflict"].fillna(False)]
+    sides = "Words, pictures, face or voice" if "voice_sentiment" in results else "Text and picture"
+    yield f"{sides} in conflict", surest[surest["conflict"].fillna(False)]
 
 
 def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, classes: Sequence[str]) -> dict[int, str]:
     """The posts for which the model would explain another answer than the one that is shown."""
     names, streams = probability_columns(classes), stream_columns(saved)
-    whole = (saved[streams].isna() == fresh[streams].isna()).all(axis=1)
+    whole = (saved[streams].isna() == fresh.reindex(columns=streams).isna()).all(axis=1)
     moved = whole & ((saved[names] - fresh[names]).abs().max(axis=1) > TOLERANCE)
     if moved.sum() > whole.sum() / 4:
         raise InputError(
@@ -96,8 +100,9 @@ def _example(
     post = {column: cells[number] for column, cells in posts.inputs.items()}
     why = None if caveat else model.explain(**post)
     shown = Markup(why.to_html(picture_size=PICTURE_SIZE)) if why else None
-    thumbnail = _thumbnail(pictures_in(post.get("image"))[(why and why.counted) or 0 :])
-    text = text_of(post.get("text"))[0]
+    pictures = with_frames(post.get("image"), post.get("video"))
+    thumbnail = _thumbnail(pictures[(why and why.counted) or 0 :])
+    text = text_of(post.get("text"))[0] or (why and why.transcript) or ""
     return Example(posts.rows[number], text, row_of(results, number), thumbnail, shown, caveat)
 
 

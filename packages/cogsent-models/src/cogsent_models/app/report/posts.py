@@ -17,6 +17,7 @@ from cogsent_models.results.conflict import conflicts
 from cogsent_models.results.table import probability_columns
 from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.stream import all_streams, other_columns
+from cogsent_models.streams.transcript import TRANSCRIPT
 
 RESULT_COLUMNS = ("prediction", "status", "text_sentiment", "image_sentiment", "conflict")
 RESCORE = "Name the model that wrote it with --model, or score the posts again with --rescore."
@@ -117,7 +118,7 @@ def stream_columns(results: pd.DataFrame) -> list[str]:
 def _own_column(posts: Posts, name: str, option: str) -> list[str]:
     """In a results file, the user's column if one of ours has taken its name."""
     moved = label_key(f"input_{name}") in map(label_key, posts.table.columns)
-    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence", "language", IMAGE_TEXT)
+    is_ours = label_key(name) in (*RESULT_COLUMNS, "confidence", "language", IMAGE_TEXT, TRANSCRIPT)
     return posts.column(f"input_{name}" if moved and is_ours else name, option)
 
 

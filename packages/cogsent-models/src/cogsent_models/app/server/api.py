@@ -21,7 +21,10 @@ from cogsent_models.notes import notes_in
 from cogsent_models.posts import Cells, size_of
 from cogsent_models.streams.stream import other_columns
 
-Images = Annotated[list[UploadFile], File(default_factory=list, description="The pictures.")]
+UPLOADED = {"image": "pictures", "video": "clips"}
+"""The columns whose cells name uploads, and never a path."""
+
+Images = Annotated[list[UploadFile], File(default_factory=list, description="Pictures and clips.")]
 
 
 class Answer(BaseModel):
@@ -42,6 +45,7 @@ class NamedPost(BaseModel):
 
     text: str | list[str | dict[str, Any]] | None = None
     image: str | list[str] | None = None
+    video: str | None = None
 
 
 class Refusal(BaseModel):
@@ -60,18 +64,21 @@ async def one_post(
     request: Request,
     text: Annotated[str | None, Form(description="The post's text.")] = None,
     image: Annotated[UploadFile | None, File(description="A picture. It may be repeated.")] = None,
+    video: Annotated[UploadFile | None, File(description="A video or a sound file.")] = None,
 ) -> dict[str, Any]:
-    advice = "Send a form with the field text, the file image, or both."
+    advice = "Send a form with the field text, the file image, the file video, or several."
     form = await request.form()
-    if unknown := form.keys() - {"text", "image"}:
+    if unknown := form.keys() - {"text", "image", "video"}:
         raise InputError(f"One post has no field {min(unknown)[:60]!r}. {advice}")
-    if text is None and image is None:
+    if text is None and image is None and video is None:
         raise InputError(advice)
     files: list[Any] = [own for own in form.getlist("image") if not isinstance(own, str)]
-    pictures = await run_in_threadpool(uploads.contents, files, request.app.state.limits)
+    [pictures] = await run_in_threadpool(uploads.contents, [files], request.app.state.limits)
     if len(pictures) == 1 and isinstance(pictures[0], Unread):
         raise HTTPException(413, f"This is a {pictures[0].status}. Send a smaller copy.")
-    cells = {"text": text, "image": pictures or None}
+    if len(form.getlist("video")) > 1:
+        raise InputError("One post has one video. Send the others as posts of their own.")
+    cells = {"text": text, "image": pictures or None, "video": video and await video.read()}
     return {name: cell for name, cell in cells.items() if cell is not None}
 
 
@@ -108,7 +115,7 @@ async def batch(
     posts: Annotated[
         str,
         Form(
-            description="A JSON list of posts, where `image` names an upload, or several.",
+            description="A JSON list of posts, where `image` and `video` name uploads.",
             examples=['[{"text": "best day ever", "image": "a.jpg"}, {"text": "stuck again"}]'],
         ),
     ],
@@ -131,7 +138,8 @@ async def table(
     format: Annotated[Literal["csv", "tsv", "json", "jsonl", "parquet", "xlsx"], Form()] = "csv",
     text_column: Annotated[Sequence[str], Form(description="Several are joined.")] = ("text",),
     image_column: Annotated[Sequence[str], Form(description="It names uploads.")] = ("image",),
-    texts_only: Annotated[bool, Form(description="Leave the pictures out.")] = False,
+    video_column: Annotated[str, Form(description="It names uploads too.")] = "video",
+    texts_only: Annotated[bool, Form(description="Leave the pictures and clips out.")] = False,
     encoding: Annotated[str, Form()] = ReadOptions.encoding,
     separator: Annotated[str | None, Form(examples=[""])] = None,
     no_quotes: Annotated[bool, Form(description="Double quotes enclose no cells.")] = False,
@@ -146,6 +154,7 @@ async def table(
         request.app.state.limits,
         text_column=_or_default(text_column, "text"),
         image_column=None if texts_only else _or_default(image_column, "image"),
+        video_column=None if texts_only else _or_default([video_column], "video")[0],
         encoding=encoding,
         separator=separator,
         quotes=not no_quotes,
@@ -154,7 +163,7 @@ async def table(
         posts_key=posts_key,
         other_columns=other_columns(),
     )
-    if images and not (posts.has_image or texts_only):
+    if images and not (posts.inputs.keys() & {*UPLOADED} or texts_only):
         raise InputError("No column names the uploaded pictures. Choose one with image_column.")
     results = await _score(request, posts.inputs, images)
     notes = (note for status in results["status"] for note in notes_in(status))
@@ -195,11 +204,16 @@ def _named_posts(posts: str, limits: Limits) -> list[NamedPost]:
 async def _score(request: Request, cells: Cells, images: list[UploadFile]) -> pd.DataFrame:
     """A batch at a time, so that other requests get their turns in between."""
     state = request.app.state
-    sources = await run_in_threadpool(uploads.match, cells.get("image", []), images)
+    sources = {
+        name: await run_in_threadpool(uploads.match, cells[name], images, noun)
+        for name, noun in UPLOADED.items()
+        if name in cells
+    }
 
     def cells_in(part: slice) -> Cells:
-        pictures = [uploads.contents(own, state.limits) for own in sources[part]]
-        return {name: pictures if name == "image" else own[part] for name, own in cells.items()}
+        return {name: own[part] for name, own in cells.items()} | {
+            name: uploads.contents(own[part], state.limits) for name, own in sources.items()
+        }
 
     parts = []
     for start in range(0, size_of(cells), BATCH_SIZE):

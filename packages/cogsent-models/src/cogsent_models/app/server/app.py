@@ -29,7 +29,7 @@ def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
     app = FastAPIOffline(
         title="CogSent",
         version=version("cogsent-models"),
-        summary="The sentiment of posts that have a text and a picture.",
+        summary="The sentiment of posts with texts, pictures and clips.",
         description=(
             f"A request may hold {limits.megabytes:,} MB and {limits.posts:,} posts, and a picture "
             f"{limits.megapixels} megapixels. With {limits.queue} requests open, the next gets 503."

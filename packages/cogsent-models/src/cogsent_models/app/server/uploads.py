@@ -1,4 +1,4 @@
-"""Uploaded pictures. A name in a request only ever picks among them."""
+"""Uploaded pictures and clips. A name in a request only ever picks among them."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,9 +21,13 @@ Source = UploadFile | bytes | Unread
 Parts = tuple[str, ...]
 
 
-def contents(sources: Sequence[Source], limits: Limits) -> list[bytes | Unread]:
-    """What the model reads of one post's pictures."""
-    return [own if isinstance(own, Unread) else _checked(_bytes(own), limits) for own in sources]
+def contents(posts: Sequence[Sequence[Source]], limits: Limits) -> list[list[bytes | Unread]]:
+    """What the model reads of each post's files. One that many posts name is held once."""
+    read = {
+        own: own if isinstance(own, Unread) else _checked(_bytes(own), limits)
+        for own in {own for post in posts for own in post}
+    }
+    return [[read[own] for own in post] for post in posts]
 
 
 def _bytes(source: UploadFile | bytes) -> bytes:
@@ -45,7 +49,9 @@ def _checked(data: bytes, limits: Limits) -> bytes | Unread:
     return data
 
 
-def match(cells: Sequence[Any], uploads: Sequence[UploadFile]) -> list[list[Source]]:
+def match(
+    cells: Sequence[Any], uploads: Sequence[UploadFile], noun: str = "pictures"
+) -> list[list[Source]]:
     """Each post's pictures. A name finds the upload with its path, or with the end of its path.
 
     Browsers send a file without its folders, so `img/a.jpg` finds `a.jpg`, unless the posts also
@@ -81,7 +87,7 @@ def match(cells: Sequence[Any], uploads: Sequence[UploadFile]) -> list[list[Sour
     if found and not any(found.values()):
         example = next(iter(paths))
         raise InputError(
-            f"None of the pictures that the posts name was uploaded, such as {example!r:.200}. "
+            f"None of the {noun} that the posts name was uploaded, such as {example!r:.200}. "
             "Upload them too, or score the texts alone: the server opens no path or address."
         )
     claims = Counter(own[0] for own in found.values() if len(own) == 1)

@@ -57,6 +57,8 @@ def _data(e: Findings, shown: Wording) -> dict[str, Any]:
         "rings": [face.box for face in e.faces],
         "bars": [(label, x / shown.widest, points(x), colour(x)) for label, x in shown.bars],
         "sides": [(f"{side}:", name, colours[name]) for side, name in shown.sides],
+        "course": [(*own, colours[own.prediction]) for own in shown.course],
+        "speaker": shown.speaker,
         "caveats": (wording.CUES_NOTE, wording.FUSION_NOTE),
     }
 

@@ -52,6 +52,12 @@
   ..d.stripe.map(((_, colour)) => grid.cell(fill: rgb(colour))[]))
 #block(above: 5pt, row(d.shares, keyed))
 #for note in d.notes { lines(2, strong(note)) }
+#if d.course != () or d.speaker != "" {
+  let moment((time, name, share, words, manner, _, colour)) = (
+    time, keyed((name, share, colour)), lines(2, words), pad(top: 3pt, align(right, faint(manner))))
+  let moments = grid(columns: (110pt, 170pt, 1fr, 190pt), ..d.course.map(moment).flatten())
+  section("Over time", moments, lines(2, d.speaker))
+}
 #grid(columns: (1fr, 1fr), gutter: 44pt, {
   if d.spans != () {
     let directed = text.with(dir: if d.leftwards { rtl } else { ltr })

@@ -1,6 +1,6 @@
 """An explanation as HTML."""
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from cogsent_models.app.views import wording
 from cogsent_models.app.views.templates import data_address, render
@@ -11,6 +11,7 @@ def fragment(explanation: Findings, picture_size: int) -> str:
     picture = None if explanation.picture is None else Image.fromarray(explanation.picture)
     if picture:
         picture.thumbnail((picture_size, picture_size))
+    portrait = None if explanation.portrait is None else Image.fromarray(explanation.portrait)
     return render(
         "views/explanation.html",
         list(explanation.probabilities),
@@ -18,6 +19,7 @@ def fragment(explanation: Findings, picture_size: int) -> str:
         shown=wording.Wording(explanation),
         wording=wording,
         picture=picture and data_address(picture, quality=80),
+        portrait=portrait and data_address(ImageOps.fit(portrait, (112, 112)), quality=80),
     )
 
 

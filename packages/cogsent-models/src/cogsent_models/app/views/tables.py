@@ -12,17 +12,19 @@ from rich.text import Text
 from cogsent_models.notes import notes_in
 from cogsent_models.results.metrics import Metrics
 from cogsent_models.streams.picture_words import IMAGE_TEXT
+from cogsent_models.streams.transcript import TRANSCRIPT
 
 COLOURS = {"negative": "dark_orange", "positive": "dodger_blue1"}
 
 
 def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
     """Print what `Model.predict` gave, each row beside a description of its post."""
+    named = {"text": "text", "image": "picture", "face": "face", "voice": "voice"}
+    sides = {f"{n}_sentiment": own for n, own in named.items() if f"{n}_sentiment" in results}
     table = Table(
         Column("post", overflow="fold"),
         Column("prediction", no_wrap=True),
-        Column("text", no_wrap=True),
-        Column("picture", no_wrap=True),
+        *(Column(name, no_wrap=True) for name in sides.values()),
         "notes",
         box=box.SIMPLE_HEAD,
         pad_edge=False,
@@ -34,9 +36,11 @@ def print_predictions(posts: Sequence[str], results: pd.DataFrame) -> None:
         notes = ["conflict"] * (row["conflict"] is True) + notes_in(row["status"])
         if pd.notna(words := row.get(IMAGE_TEXT)):
             notes.append(f"the picture says “{shorten(words, 80, placeholder=' …')}”")
-        sides = _label(row["text_sentiment"]), _label(row["image_sentiment"])
-        table.add_row(plain(post), prediction, *sides, plain("; ".join(notes)))
-    Console().print(table)
+        own = (_label(row[column]) for column in sides)
+        table.add_row(plain(post), prediction, *own, plain("; ".join(notes)))
+    (console := Console()).print(table)
+    for words in results[TRANSCRIPT].dropna() if TRANSCRIPT in results else ():
+        console.print(plain(f" The clip says “{words[:600]}{' …' * (len(words) > 600)}”"))
 
 
 def print_metrics(metrics: Metrics, title: str) -> None:

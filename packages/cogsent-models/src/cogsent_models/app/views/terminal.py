@@ -39,6 +39,13 @@ def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
     explanation = shown.explanation
     bars = [(plain(label), _points(shown, size), _bar(shown, size)) for label, size in shown.bars]
     yield ["What moved the answer", _grid(bars), plain(shown.baseline, "dim")]
+    if shown.course or shown.speaker:
+        table = Table.grid(Column(no_wrap=True), Column(no_wrap=True), Column(), padding=(0, 2))
+        for own in shown.course:
+            verdict = plain(f"{own.prediction} {own.confidence}", shown.colours[own.prediction])
+            manner = plain(f"({own.manner})" * bool(own.manner), "dim")
+            table.add_row(own.time, verdict, plain(f"{own.words} ".lstrip()) + manner)
+        yield ["Over time", table, *[plain(shown.speaker)] * bool(shown.speaker)]
     if explanation.words:
         text = Text().join(
             plain(span.text, f"bold {shown.colour(span.strength)}" if span.strength else "")

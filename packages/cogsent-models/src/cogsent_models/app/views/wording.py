@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from affect_cues import Face
@@ -9,6 +10,7 @@ from affect_cues import Face
 from cogsent_models.app.views.colours import class_colours, colour_against
 from cogsent_models.explanation.findings import Findings, Word
 from cogsent_models.notes import OK
+from cogsent_models.results.conflict import polarity
 from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.text import ENGLISH
 
@@ -30,6 +32,17 @@ class Span(NamedTuple):
 
     text: str
     strength: float
+
+
+class Stretch(NamedTuple):
+    """A moment of a clip. `manner` has the classes of the face and the voice."""
+
+    time: str
+    prediction: str
+    confidence: str
+    words: str
+    manner: str
+    seconds: float
 
 
 class Wording:
@@ -111,19 +124,60 @@ class Wording:
     @property
     def sides(self) -> list[tuple[str, str]]:
         """Each side's name and its own class."""
-        own = {"Text": self.explanation.text_sentiment, "Picture": self.explanation.image_sentiment}
+        e = self.explanation
+        own = {"Text": e.text_sentiment, "Picture": e.image_sentiment}
+        own |= {"Face": e.face_sentiment, "Voice": e.voice_sentiment}
         return [(side, name) for side, name in own.items() if name is not None]
 
     @property
     def notes(self) -> list[str]:
         status = self.explanation.status
-        conflict = ["The text and the picture conflict."] if self.explanation.conflict else []
+        conflict = [self._conflict()] if self.explanation.conflict else []
         more = [
             f"{EXTRAS.get(name) or name.replace('_', ' ').capitalize()}: {_elided(str(own))}"
             for name, own in self.explanation.extras.items()
             if own and not (name == "language" and own in ENGLISH)
         ]
         return conflict + self._counted() + [f"Note: {status}."] * (status != OK) + more
+
+    def _conflict(self) -> str:
+        sides = [(side.lower(), own) for side, own in self.sides]
+        pairs = (
+            (a, b) for (a, x), (b, y) in combinations(sides, 2) if polarity(x) * polarity(y) < 0
+        )
+        unlike = ((a, b) for (a, x), (b, y) in combinations(sides, 2) if x != y)
+        one, other = next(chain(pairs, unlike), ("text", "rest"))
+        return f"The {one} and the {other} conflict."
+
+    @property
+    def course(self) -> list[Stretch]:
+        stretches = []
+        for own in self.explanation.course:
+            manner = {"face": own.face_sentiment, "voice": own.voice_sentiment}
+            stretches.append(
+                Stretch(
+                    f"{_clock(own.start)}–{_clock(own.end)}",
+                    own.prediction,
+                    f"{own.probabilities[own.prediction]:.0%}",
+                    _elided(own.words),
+                    ", ".join(f"{side} {name}" for side, name in manner.items() if name),
+                    max(own.end - own.start, 0.1),
+                )
+            )
+        return stretches
+
+    @property
+    def speaker(self) -> str:
+        if (speaker := self.explanation.speaker) is None:
+            return ""
+        if speaker.people == 1:
+            return f"The face that was read is that of {speaker.reason}."
+        middle = (speaker.box[0] + speaker.box[2]) / 2
+        place = ("on the left", "in the middle", "on the right")[min(int(3 * middle), 2)]
+        return (
+            f"Of {speaker.people} people, the one {place} at {_clock(speaker.time)} "
+            f"{'speaks' if speaker.sure else 'may be the speaker'}: {speaker.reason}."
+        )
 
     def _counted(self) -> list[str]:
         names, place = self.explanation.pictures, self.explanation.counted
@@ -183,6 +237,10 @@ def tint(colour: str, strength: float) -> str:
 def expression(face: Face) -> str:
     emotion = max(face.emotions, key=face.emotions.__getitem__)
     return f"{emotion} {face.emotions[emotion]:.0%}"
+
+
+def _clock(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(round(seconds), 60))
 
 
 def _number(value: float) -> str:

@@ -110,7 +110,9 @@ function take(files) {
     if (own.length) input.files = transfer.files;
   };
   if (tableForm.parentNode.hidden) {
-    put(postForm.elements.image, files);
+    const isClip = (file) => /^(video|audio)\//.test(file.type);
+    put(postForm.elements.video, files.filter(isClip).slice(0, 1));
+    put(postForm.elements.image, files.filter((file) => !isClip(file)));
   } else {
     const { table, images } = tableForm.elements;
     const isTable = (file) => table.accept.split(",").some((end) => file.name.toLowerCase().endsWith(end));

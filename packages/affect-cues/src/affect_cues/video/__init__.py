@@ -1,0 +1,1 @@
+"""Clips: their frames and sound, the speaker, and the cues of the face and the voice."""

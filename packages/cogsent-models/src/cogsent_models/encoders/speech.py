@@ -1,0 +1,54 @@
+"""Find the speech in a sound with Silero VAD, as Whisper invents words for silence and music."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from affect_cues import InputError
+
+RATE, WINDOW = 16_000, 29 * 16_000
+SETTINGS = {"min_silence_duration_ms": 300, "speech_pad_ms": 150, "max_speech_duration_s": 12}
+
+
+class Window(NamedTuple):
+    """At most 29 seconds that start and end with speech, and are silent where there is none."""
+
+    start: float
+    samples: np.ndarray
+    stretches: list[tuple[int, int]]
+    """The first sample of each stretch of speech, and the one after its last."""
+
+
+@cache
+def _detector() -> Any:
+    threads = torch.get_num_threads()
+    try:
+        import silero_vad
+    except ImportError as error:
+        raise InputError('Clips need an extra. Run: pip install "cogsent-models[video]"') from error
+    torch.set_num_threads(threads)  # the import sets it to 1
+    model = silero_vad.load_silero_vad(sequence=True)
+    return lambda samples: silero_vad.get_speech_timestamps_sequence(samples, model, **SETTINGS)
+
+
+def speech_in(sound: Iterable[np.ndarray]) -> Iterator[Window]:
+    """From blocks at 16 kHz. It holds one window at a time, and cuts between stretches."""
+    blocks, waiting, done, more = iter(sound), [np.zeros(0, np.float32)], 0, True
+    while more:
+        size = len(waiting[0])
+        while size <= WINDOW and (block := next(blocks, None)) is not None:
+            waiting.append(block)
+            size += len(block)
+        samples, more, end = np.concatenate(waiting), size > WINDOW, WINDOW
+        found = [(own["start"], own["end"]) for own in _detector()(samples[:WINDOW])]
+        if more and found and found[-1][1] > WINDOW - RATE // 2 and found[-1][0] > WINDOW // 4:
+            end = found.pop()[0]  # it may go on
+        if found:
+            first, speech = found[0][0], np.zeros_like(samples)
+            for start, stop in found:
+                speech[start:stop] = samples[start:stop]
+            stretches = [(start - first, stop - first) for start, stop in found]
+            yield Window((done + first) / RATE, speech[first : found[-1][1]], stretches)
+        waiting, done = [samples[end:]], done + end
