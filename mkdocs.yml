@@ -51,6 +51,7 @@ nav:
   - README.md
   - Using it:
       - docs/predicting.md
+      - docs/clips.md
       - docs/explaining.md
       - docs/report.md
       - docs/serving.md
@@ -67,6 +68,7 @@ nav:
       - docs/cue-reference.md
       - docs/text-cues.md
       - docs/picture-cues.md
+      - docs/clip-cues.md
   - Research:
       - docs/how-it-works.md
       - docs/layers.md

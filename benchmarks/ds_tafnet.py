@@ -91,8 +91,9 @@ def visual(folder):
     rows = "\n".join(lines)
     body = f"""\
 {len(files)} acted clips of 8 actors in 6 emotions, so chance is 16.7. Each of four folds tests two
-actors, trains on five and picks its epoch on one. The frames' encoder is EfficientNet-B2 with frozen
-ImageNet weights, and the flow is DIS. Figures are the mean ± the deviation over {len(SEEDS)} seeds.
+actors, trains on five and picks its epoch on one. The frames' encoder is EfficientNet-B2 with
+frozen ImageNet weights, and the flow is DIS.
+Figures are the mean ± the deviation over {len(SEEDS)} seeds.
 With so few clips, each also has a sampling error of about 7 points either way.
 
 | model | accuracy | macro-F1 |

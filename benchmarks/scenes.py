@@ -53,7 +53,7 @@ def compose(folder, actors, seed, target):
     clip = read_clip(files[0])
     count = int(clip.seconds * RATE)
     starts = [0, *random.integers(15, 200, len(cast) - 1)]
-    cuts = np.sort(random.choice(np.arange(20, count - 20, 20), random.integers(3), replace=False))
+    cuts = np.sort(random.permutation(np.arange(20, count - 20, 20))[: random.integers(3)])
     shots = []
     while sum(0 in places for places, _ in shots) < max(len(cuts), 1):
         shots = [

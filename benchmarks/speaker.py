@@ -75,9 +75,10 @@ def main(folder, kept, yunet):
     )
     fast, slow, plays = table[["fast", "slow", "plays"]].sum()
     body = f"""\
-The scenes are **composed** from acted clips of one person each, at 720p, and last about four seconds.
-Two to four held-out actors stand side by side, a second one's lips move with no sound, and there are
-up to two cuts. Those actors say the same four sentences as the ones that the lips' match with the
+The scenes are **composed** from acted clips of one person each, at 720p, and last a few seconds.
+Two to four held-out actors stand side by side, a second one's lips move with no sound, and there
+are up to two cuts.
+Those actors say the same four sentences as the ones that the lips' match with the
 voice was learned from. The paper's rule has no sound, so it can only guess between two people who
 both talk. The target is 92%, and the brackets hold 95% intervals.
 

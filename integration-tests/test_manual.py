@@ -8,6 +8,7 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from affect_cues.cli import main as affect_cues
@@ -23,7 +24,7 @@ from PIL import Image
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("packages/*/README.md"), *ROOT.glob("docs/*.md")]
 COMMANDS = {"cogsent": cogsent, "affect-cues": affect_cues, "cogsent-bench": bench}
-OUTSIDE = re.compile(r"MVSA|HFM|runs/|monologg|deepface|--ray|cogsent serve|bench table")
+OUTSIDE = re.compile(r"MVSA|HFM|runs/|monologg|deepface|--ray|cogsent serve|bench table|ds-tafnet")
 """Examples that need a data set, a download or a server. Other tests cover those features."""
 
 
@@ -62,7 +63,7 @@ def write_exports(place):
 
 
 @pytest.fixture(scope="module")
-def files(make_posts, encoders, tmp_path_factory):
+def files(make_posts, encoders, write_clip, head, tmp_path_factory):
     """A folder with all that the examples name."""
     place, table = tmp_path_factory.mktemp("manual"), pd.DataFrame(make_posts(24))
     for name in ("posts", "labelled", "other", "new"):
@@ -72,6 +73,9 @@ def files(make_posts, encoders, tmp_path_factory):
     for name in ("a.jpg", "cake.jpg", "photos/a.jpg"):
         Image.open(table["image"][0]).save(place / name)
     write_exports(place)
+    write_clip(place / "review.mp4", [head] * 10)
+    write_clip(place / "message.m4a", sound=np.zeros(8000))
+    table.assign(video="review.mp4").drop(columns="image").to_csv(place / "clips.csv", index=False)
     usual = RECIPES["default"]
     tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
     with pytest.MonkeyPatch.context() as patch:

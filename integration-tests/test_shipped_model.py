@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from affect_cues import read_clip
 from cogsent_models import load
 from skimage import data
 
@@ -98,3 +99,30 @@ def test_the_demo(capsys):
     assert results["image_text"].notna().tolist() == [n == 4 for n in range(8)]
     assert results["language"].iloc[-1] == "es"
     assert "Useless" in capsys.readouterr().out
+
+
+COMPLAINT = Path(__file__).with_name("complaint.opus")
+"""Our own sentence, read by Piper's voice ljspeech, whose recordings are in the public domain."""
+
+
+def test_a_spoken_complaint_beats_a_smile(model, write_clip, head, tmp_path):
+    sound = np.concatenate([*read_clip(COMPLAINT).sound()])
+    results = model.predict(videos=[COMPLAINT, write_clip(tmp_path / "a.mp4", [head] * 95, sound)])
+    assert results["transcript"].str.contains("phone broke after").all()
+    assert results["prediction"].tolist() == ["negative"] * 2
+    assert (results["face_sentiment"][1], results["voice_sentiment"][1]) == ("positive", "neutral")
+
+
+def test_silence_noise_and_music_give_no_words(model, write_clip, tmp_path):
+    clock = np.arange(6 * 16_000) / 16_000
+    notes = 220 * 2 ** (np.array([0, 4, 7, 12, 9, 5])[(3 * clock).astype(int) % 6] / 12)
+    music = sum(np.sin(2 * np.pi * k * notes * clock) / k for k in (1, 1.5, 2, 3)) / 9
+    sounds = (
+        0 * clock,
+        np.random.default_rng(0).normal(0, 0.1, len(clock)),
+        music * (1 - 3 * clock % 1),
+    )
+    files = [write_clip(tmp_path / f"{n}.wav", sound=own) for n, own in enumerate(sounds)]
+    results = model.predict(videos=files)
+    assert results[["transcript", "prediction"]].isna().all(axis=None)
+    assert results["status"].str.contains("no speech").all()

@@ -102,11 +102,12 @@ def test_a_post_is_scored_from_what_its_clip_has(model, clips):
 
 def test_the_rule_worked_out_on_paper():
     post, angry, none = np.array([0.1, 0.6, 0.3]), np.array([0.5, 0.5, 1e-12]), np.full(3, np.nan)
-    assert manner.with_manner(post, np.array([0.2, 0.8, 0]), [angry, none]) == approx(
-        [0.46, 0.36, 0.18]
-    )
-    assert manner.with_manner(post, np.array([0, 0, 1]), [angry, angry]) == approx(post)
-    assert manner.with_manner(none, none, [none, angry]) == approx(angry)
+    plain, opinion = np.array([0.2, 0.8, 0]), np.array([0, 0, 1])
+    assert manner.with_manner(post, plain, angry, none) == approx([0.46, 0.36, 0.18])
+    assert manner.with_manner(post, opinion, angry, angry) == approx(post)
+    assert manner.with_manner(none, none, none, angry) == approx(angry)
+    assert manner.with_manner(post, none, none, angry) == approx([0.55, 0.3, 0.15])
+    assert manner.with_manner(post, none, angry, angry) == approx([0.42, 0.52, 0.06])
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)

@@ -153,7 +153,7 @@ def test_the_speaker_is_found_in_a_video(scene):
 @pytest.mark.parametrize("light", [1, 0.1])
 def test_a_head_is_followed_as_it_moves_and_tilts(write_clip, head, tmp_path, light):
     moves = [
-        cv2.getRotationMatrix2D((80, 80), n - 20, 1) + [[0, 0, 3 * n], [0, 0, 0]] for n in range(40)
+        cv2.getRotationMatrix2D((80, 80), n - 20, 1) + np.eye(2, 3, 2) * 3 * n for n in range(40)
     ]
     frames = [np.uint8(light * cv2.warpAffine(head, move, (280, 160))) for move in moves]
     [found] = find_speaker(write_clip(tmp_path / "a.mp4", frames)).tracks

@@ -66,7 +66,9 @@ class Watcher:
             sightings.append(Sighting(box, look, row.tobytes()))
         return sightings
 
-    def _faces(self, time: float, pixels: Pixels, cut: bool, least: float) -> list[tuple[Box, np.ndarray]]:
+    def _faces(
+        self, time: float, pixels: Pixels, cut: bool, least: float
+    ) -> list[tuple[Box, np.ndarray]]:
         if not cut and 0 <= time - self.searched < self.every:
             held = [(box, look_of(pixels, box)) for box, _ in self.found]
             pairs = zip(held, self.found, strict=True)

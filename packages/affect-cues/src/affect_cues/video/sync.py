@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+import scipy  # its parts load when they are first used
 
 from .tracks import Track
 from .voice import PER_SECOND, Contour
 
 WEIGHTS = Path(__file__).with_name("sync.json")
 LEAD, REACH, SLOW = 0.02, 0.1, 0.3
-"""Seconds by which lips lead the sound, that count around speech, and past which change is drift."""
+"""Seconds: that lips lead the sound by, that count around speech, and that make change drift."""
 STILL = 0.2  # of a talking mouth's variance; lips that move less cannot agree by chance
 SYLLABLES = 5  # a second, which is about how many independent values there are
 
@@ -30,7 +30,7 @@ def _weights() -> dict[str, np.ndarray]:
 def paired(track: Track, voice: Contour) -> tuple[np.ndarray, np.ndarray, float]:
     """The quick changes of the bands and the lips in each frame with sound, and their seconds."""
     at = np.round((track.times + LEAD) * PER_SECOND).astype(int).clip(max=len(voice.level) - 1)
-    heard = maximum_filter1d(voice.sounding, round(2 * REACH * PER_SECOND) + 1)[at]
+    heard = scipy.ndimage.maximum_filter1d(voice.sounding, round(2 * REACH * PER_SECOND) + 1)[at]
     at, rows = at[heard], track.rows[heard]
     if len(at) < 4:
         return np.zeros((0, voice.bands.shape[1])), np.zeros((0, 2)), 0
@@ -45,7 +45,7 @@ def _quick(values: np.ndarray, at: np.ndarray) -> np.ndarray:
     """Less their local mean, for values at uneven times."""
     places, sums = (at - at[0]) // 4, np.zeros(((at[-1] - at[0]) // 4 + 1, values.shape[1] + 1))
     np.add.at(sums, places, np.column_stack([values, np.ones(len(at))]))
-    local = gaussian_filter1d(sums, SLOW * PER_SECOND / 4, 0, mode="constant")[places]
+    local = scipy.ndimage.gaussian_filter1d(sums, SLOW * PER_SECOND / 4, 0, mode="constant")[places]
     return values - local[:, :-1] / local[:, -1:]
 
 

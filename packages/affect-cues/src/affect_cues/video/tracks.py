@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # its parts load when they are first used
 
 from ..image.boxes import Box
 from ..image.detector import SURE
@@ -73,7 +73,7 @@ class Tracker:
         self._close([own for own in self.open if cut or time - own.seen > PATIENCE])
         costs = np.array([[_cost(piece.last, own) for piece in self.open] for own in sightings])
         costs = costs.reshape(len(sightings), len(self.open)).clip(max=MOST_COST)
-        pairs = zip(*linear_sum_assignment(costs), strict=True)
+        pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
         matched = {row: self.open[to] for row, to in pairs if costs[row, to] < MOST_COST}
         for number, own in enumerate(sightings):
             if not (piece := matched.get(number)):

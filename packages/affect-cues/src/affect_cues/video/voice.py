@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # its parts load when they are first used
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
-from scipy.ndimage import uniform_filter1d
-from scipy.signal import find_peaks
 
 from ..columns import Cue
 from .read import SAMPLE_RATE
@@ -45,7 +43,7 @@ CUES = (
 
 
 class Contour(NamedTuple):
-    """A value every 10 ms: the level in decibels, the pitch in hertz or NaN, and each band's level."""
+    """Every 10 ms: the level in decibels, the pitch in hertz or NaN, and each band's level."""
 
     level: np.ndarray
     pitch: np.ndarray
@@ -78,7 +76,9 @@ def _measured(samples: np.ndarray) -> np.ndarray:
     frames = frames - frames.mean(1, keepdims=True)
     sums = np.pad(np.square(frames).cumsum(1, dtype=float), ((0, 0), (1, 0)))
     energy = sums[:, WINDOW:] - sums[:, :-WINDOW]  # of the window at each lag
-    products = fft.irfft(fft.rfft(frames, 768) * fft.rfft(frames[:, :WINDOW], 768).conj())
+    products = scipy.fft.irfft(
+        scipy.fft.rfft(frames, 768) * scipy.fft.rfft(frames[:, :WINDOW], 768).conj()
+    )
     difference = (energy[:, :1] + energy - 2 * products[:, : LONGEST + 1]).clip(min=1e-12)
     noise = difference * np.arange(LONGEST + 1) / difference.cumsum(1)
     before, here, after = (noise[:, SHORTEST + n : LONGEST + n] for n in (-1, 0, 1))
@@ -93,10 +93,10 @@ def _measured(samples: np.ndarray) -> np.ndarray:
 
 def _bands(frames: np.ndarray) -> np.ndarray:
     """The level in bands of equal width on the mel scale, from 100 to 6,000 Hz."""
-    mels = np.log1p(fft.rfftfreq(512, 1 / SAMPLE_RATE) / 700)
+    mels = np.log1p(scipy.fft.rfftfreq(512, 1 / SAMPLE_RATE) / 700)
     centres, step = np.linspace(*np.log1p([100 / 700, 6000 / 700]), BANDS + 2, retstep=True)
     triangles = (1 - abs(mels[:, None] - centres[1:-1]) / step).clip(min=0)
-    power = abs(fft.rfft(frames * np.hanning(WINDOW), 512)) ** 2 / (256 * WINDOW * 3 / 8)
+    power = abs(scipy.fft.rfft(frames * np.hanning(WINDOW), 512)) ** 2 / (256 * WINDOW * 3 / 8)
     return 10 * np.log10(power @ triangles + 1e-10)
 
 
@@ -109,7 +109,9 @@ def cues_of_contour(contour: Contour) -> dict[str, float]:
     pitch, level = contour.pitch[pitched].astype(float), contour.level[sounding].astype(float)
     gaps = (np.diff(at) - 1) / PER_SECOND
     pauses, span = gaps[gaps >= PAUSE], (at[-1] - at[0] + 1) / PER_SECOND
-    peaks, _ = find_peaks(uniform_filter1d(contour.level, 5), prominence=DIP, distance=9)
+    peaks, _ = scipy.signal.find_peaks(
+        scipy.ndimage.uniform_filter1d(contour.level, 5), prominence=DIP, distance=9
+    )
     syllables = peaks[pitched[peaks]]
     stretch = np.searchsorted(at[1:][gaps >= PAUSE], syllables, side="right")
     beats = np.diff(syllables)[np.diff(stretch) == 0]

@@ -217,7 +217,7 @@ class Predictor:
             words = shares.get("text", shares[POST])
             shares[POST] = np.array(
                 [
-                    manner.with_manner(own, words[n], [shares[name][n] for name in names])
+                    manner.with_manner(own, words[n], *(shares[name][n] for name in names))
                     for n, own in enumerate(shares[POST])
                 ]
             )
