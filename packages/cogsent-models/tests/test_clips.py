@@ -100,6 +100,20 @@ def test_a_post_is_scored_from_what_its_clip_has(model, clips):
     np.testing.assert_allclose(beside[SHARES][:1], model.predict(["lovely day"])[SHARES], atol=1e-5)
 
 
+def test_a_sentence_that_whisper_passes_over_is_heard_again(model, clips, monkeypatch):
+    def first_only(_, samples):
+        return [(0, len(samples) / RATE, SAID[pitch_of(samples[:RATE])][-6:])]
+
+    monkeypatch.setattr(whisper, "transcribe", first_only)
+    monkeypatch.setattr(model.featurizer, "cache", None)
+    assert model.predict(videos=[clips["both.mp4"]])["transcript"][0] == "lovely ul bus"
+
+
+def test_a_mixed_table_has_no_notes_for_what_posts_do_not_need(model, clips, head):
+    results = model.predict(["sad", None], [head, None], [None, clips["100.wav"]])
+    assert results["status"].tolist() == ["ok", "ok"]
+
+
 def test_the_rule_worked_out_on_paper():
     post, angry, none = np.array([0.1, 0.6, 0.3]), np.array([0.5, 0.5, 1e-12]), np.full(3, np.nan)
     plain, opinion = np.array([0.2, 0.8, 0]), np.array([0, 0, 1])

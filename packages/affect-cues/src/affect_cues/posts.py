@@ -51,7 +51,15 @@ def post_cues(
     first, *_ = tables.values()
     statuses = zip(*(table.pop("status") for table in tables.values()), strict=True)
     cues = pd.concat([table.set_axis(first.index) for table in tables.values()], axis="columns")
-    return cues.assign(status=["; ".join(s for s in row if s != "ok") or "ok" for row in statuses])
+    return cues.assign(status=[_joined(dict(zip(tables, row, strict=True))) for row in statuses])
+
+
+def _joined(statuses: dict[str, str]) -> str:
+    """Few posts have both a picture and a clip, so lacking one of the two is no fault."""
+    media = [statuses.get("pictures", "no picture"), statuses.get("clips", "no video")]
+    absent = {"no picture", "no video"} & {*media}
+    harmless = {"ok", *(absent if len(absent) == 1 else ())}
+    return "; ".join(own for own in statuses.values() if own not in harmless) or "ok"
 
 
 def choose_groups(groups: Iterable[str] | None, kinds: Collection[str]) -> list[str]:

@@ -76,6 +76,12 @@ def test_a_cut_off_file_gives_what_is_there_and_a_note(whole):
     assert 5 < len([*clip.frames()]) < 45
 
 
+@pytest.mark.parametrize("name", ["a.wav", "a.mp3", "a.mkv"])
+def test_a_cut_off_sound_has_a_note(write_clip, tmp_path, name):
+    content = write_clip(tmp_path / name, sound=TONE).read_bytes()
+    assert read_clip(content[: len(content) // 2 + 3]).status == "video cut off"
+
+
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.floats(0, 1), st.binary(min_size=1, max_size=400), st.booleans())
 def test_no_damage_ends_a_run(whole, where, junk, cut):

@@ -20,6 +20,7 @@ PICTURE_EXTENSIONS = (
 )
 CLIP_EXTENSIONS = (
     *(".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".3gp", ".flv", ".wmv", ".mpg", ".mpeg"),
+    *(".ts", ".mts", ".m2ts", ".ogv", ".qt", ".wma", ".weba", ".m4b", ".aif"),
     *(".mp3", ".m4a", ".wav", ".ogg", ".oga", ".opus", ".flac", ".aac", ".aiff", ".caf", ".amr"),
 )
 MOST_PICTURES = 100

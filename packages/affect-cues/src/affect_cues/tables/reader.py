@@ -97,6 +97,8 @@ class Table:
         if "image" in self.inputs and self.options.download and self.options.find_pictures:
             self.pictures.download(picture for _, picture in self._each("image"))
         for role in self.absent:
+            if role == "image" and self._is_in_clips(self._suggestions.image):
+                continue
             if option := self._suggestions.option(role):
                 message = f"{self.path} has no column {role!r}. To read one, add {option}"
                 if self.options.insist:
@@ -163,6 +165,11 @@ class Table:
             if any(self._each("video")):
                 log.warning(f"The column 'video' of {self.path} names no files, and is not read.")
             del self.inputs["video"]
+
+    def _is_in_clips(self, name: str | None) -> bool:
+        """A clip's bytes look like a picture's."""
+        field = self._field(name) if name else None
+        return any(field and field.place == own.place for own in self.inputs.get("video", []))
 
     def _check_texts(self, first: pd.DataFrame) -> None:
         """Raise rather than score pictures without their texts, or JSON in place of words."""

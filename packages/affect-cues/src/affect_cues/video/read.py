@@ -14,7 +14,7 @@ import numpy as np
 from ..errors import InputError
 from ..image.pixels import Pixels
 from ..runtime import thread_count
-from ..tables.picture_cells import Unread, pictures_in
+from ..tables.picture_cells import PICTURE_EXTENSIONS, Unread, pictures_in
 from ..tables.picture_paths import is_file, is_web_address
 
 SAMPLE_RATE = 16_000
@@ -145,7 +145,10 @@ def read_clip(source: ClipSource) -> Clip:
     except PermissionError:
         why_not = "no permission to read the video"
     except (_library().FFmpegError, OSError):
-        why_not = "video cut off or format not recognised"
+        is_picture = isinstance(clip.file, Path) and clip.file.suffix.lower() in PICTURE_EXTENSIONS
+        why_not = (
+            "video is a still picture" if is_picture else "video cut off or format not recognised"
+        )
     clip.faults += ["only the first of several videos read"] * bool(more)
     return Clip(faults=[why_not]) if why_not else clip
 
@@ -174,9 +177,10 @@ def _inspect(clip: Clip, container: Any) -> str | None:
         return "video has no frames or sound that can be decoded"
     if video in streams and video.cctx.width * video.cctx.height > MAX_MEGAPIXELS * 10**6:
         return f"video over the limit of {MAX_MEGAPIXELS} megapixels"
-    start, ends = _start(container), dict[str, float]()
+    start, ends, short = _start(container), dict[str, float](), False
     for packet in clip._packets(container, *streams):
         if packet.size:
+            short = packet.is_corrupt
             time = packet.pts if packet.pts is not None else packet.dts or 0
             end = float((time + (packet.duration or 0)) * packet.time_base) - start
             ends[packet.stream.type] = max(end, ends.get(packet.stream.type, 0))
@@ -186,9 +190,15 @@ def _inspect(clip: Clip, container: Any) -> str | None:
     clip.has_frames, clip.has_sound = "video" in ends, "audio" in ends
     stated = [float(own.duration * own.time_base) for own in streams if own.duration]
     promised = max(stated, default=(container.duration or 0) / 1e6 - start)
-    if container.format.name.startswith(STATE_THEIR_LENGTH) and promised > clip.seconds + 0.25:
+    if short or (_states_its_length(container) and promised > clip.seconds + 0.25):
         clip._note(CUT_OFF)
     return None if ends else CUT_OFF
+
+
+def _states_its_length(container: Any) -> bool:
+    """An MP3 file does only in the header that LAME writes, which also makes it start late."""
+    name = container.format.name
+    return name.startswith(STATE_THEIR_LENGTH) or (name == "mp3" and bool(container.start_time))
 
 
 class _Converter:

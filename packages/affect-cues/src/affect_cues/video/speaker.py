@@ -9,11 +9,10 @@ from ..sources import Sources
 from .choice import choose
 from .read import Clip, ClipSource, read_clip
 from .sightings import SEARCH_EVERY, Watcher
-from .tracks import Track, Tracker
+from .tracks import CUT, JOLT, Track, Tracker
 from .voice import Contour
 
 RATE, SIDE = 30, 384  # the most frames a second, and their shorter side
-CUT = 28  # the mean difference in grey levels between two frames at which a new shot begins
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,10 @@ def speaker_of(
     for time, pixels in clip.frames(RATE, side):
         frames, size = frames + 1, (pixels.shape[1], pixels.shape[0])
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)[::4, ::4]
-        if cut := before is not None and bool(cv2.absdiff(grey, before).mean() > CUT):
+        change = 0 if before is None else float(cv2.absdiff(grey, before).mean())
+        if change > CUT:
             cuts.append(time)
-        tracker.add(time, watch(time, pixels, cut=cut), cut=cut)
+        tracker.add(time, watch(time, pixels, cut=change > JOLT), change)
         before = grey
     tracks, low_light = tracker.tracks(frames)
     pick, reason, sure = choose(tracks, voice) if tracks else (None, "no face was found", False)

@@ -11,7 +11,9 @@ from ..image.detector import SURE
 from .sightings import ROW, Sighting, unit
 
 OVERLAP_WEIGHT, MOST_COST = 0.5, 0.45
-SAME_FACE = 0.9  # the least cosine of the looks in neighbouring frames
+CUT, JOLT = 28, 8
+"""Mean differences in grey levels between two frames: of a new shot, and of what may be one."""
+SAME_FACE, SAME_AFTER_A_JOLT = 0.7, 0.9  # the least cosine of the looks in neighbouring frames
 SAME_PERSON = (0.96, 0.93, 0.9, 0.85, 0.8)
 """Of two pieces' mean looks. It is lowered in steps, so that the surest pairs are joined first."""
 PATIENCE = 0.5  # seconds for which a face may go unseen
@@ -68,10 +70,13 @@ class Tracker:
         self.open: list[_Followed] = []
         self.closed: list[Piece] = []
 
-    def add(self, time: float, sightings: Sequence[Sighting], *, cut: bool = False) -> None:
-        """No piece crosses a `cut`, after which another person may stand in the same place."""
+    def add(self, time: float, sightings: Sequence[Sighting], change: float = 0) -> None:
+        """After a large `change` from the last frame, another person may stand in one place."""
+        cut, least = change > CUT, SAME_AFTER_A_JOLT if change > JOLT else SAME_FACE
         self._close([own for own in self.open if cut or time - own.seen > PATIENCE])
-        costs = np.array([[_cost(piece.last, own) for piece in self.open] for own in sightings])
+        costs = np.array(
+            [[_cost(piece.last, own, least) for piece in self.open] for own in sightings]
+        )
         costs = costs.reshape(len(sightings), len(self.open)).clip(max=MOST_COST)
         pairs = zip(*scipy.optimize.linear_sum_assignment(costs), strict=True)
         matched = {row: self.open[to] for row, to in pairs if costs[row, to] < MOST_COST}
@@ -99,9 +104,9 @@ class Tracker:
         self.open = [piece for piece in self.open if piece not in pieces]
 
 
-def _cost(one: Sighting, other: Sighting) -> float:
+def _cost(one: Sighting, other: Sighting, least: float) -> float:
     overlap, likeness = one.box.overlap(other.box), float(one.look @ other.look)
-    if likeness < SAME_FACE:  # as after a cut between two shots that look alike
+    if likeness < least:
         return MOST_COST
     return OVERLAP_WEIGHT * (1 - overlap) + (1 - OVERLAP_WEIGHT) * (1 - likeness)
 

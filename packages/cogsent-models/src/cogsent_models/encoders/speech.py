@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from affect_cues import InputError
+from scipy.signal import resample_poly
 
 RATE, WINDOW = 16_000, 29 * 16_000
 SETTINGS = {"min_silence_duration_ms": 300, "speech_pad_ms": 150, "max_speech_duration_s": 12}
@@ -20,6 +21,19 @@ class Window(NamedTuple):
     stretches: list[tuple[int, int]]
     """The first sample of each stretch of speech, and the one after its last."""
 
+    def halves(self) -> tuple["Window", "Window"]:
+        """Cut at the middle one of its pauses."""
+        half = len(self.stretches) // 2
+        first, later = self.stretches[half][0], self.stretches[half:]
+        return (
+            Window(self.start, self.samples[: self.stretches[half - 1][1]], self.stretches[:half]),
+            Window(
+                self.start + first / RATE,
+                self.samples[first:],
+                [(a - first, b - first) for a, b in later],
+            ),
+        )
+
 
 @cache
 def _detector() -> Any:
@@ -30,7 +44,18 @@ def _detector() -> Any:
         raise InputError('Clips need an extra. Run: pip install "cogsent-models[video]"') from error
     torch.set_num_threads(threads)  # the import sets it to 1
     model = silero_vad.load_silero_vad(sequence=True)
-    return lambda samples: silero_vad.get_speech_timestamps_sequence(samples, model, **SETTINGS)
+
+    def stretches(samples: np.ndarray) -> list[dict[str, int]]:
+        """It takes a high shout for no speech, so it also hears the sound slowed, and so lower."""
+        if not len(usual := model.audio_forward(samples)):
+            return []
+        slowed = model.audio_forward(resample_poly(samples, 3, 2).astype(np.float32))
+        either = usual.clip(min=np.interp(np.arange(len(usual)) * 1.5, range(len(slowed)), slowed))
+        return silero_vad.get_speech_timestamps_from_probs(
+            either, audio_length_samples=len(samples), **SETTINGS
+        )
+
+    return stretches
 
 
 def speech_in(sound: Iterable[np.ndarray]) -> Iterator[Window]:

@@ -13,14 +13,15 @@ from torch.nn import functional as F
 
 from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.speech import RATE, Window
 from cogsent_models.hardware import best_device, encoder_dtype
 
-RATE = 16_000
 LEAST_LIKELIHOOD, MOST_REPETITION = -1.0, 2.4
 """Whisper's own signs of a failure: the mean log-probability, and how well the words compress."""
 SURE_OF_LANGUAGE = 0.8
 """Below it Whisper often spells out an unknown tongue, so the words must be likelier."""
 TOKENS_A_SECOND = 14
+SPARSE = 10  # bytes of words a second; people speak about 15
 
 Spoken = tuple[float, float, str]
 """The start and the end in seconds, and the words."""
@@ -91,6 +92,28 @@ def transcribe(checkpoint: Checkpoint, samples: np.ndarray) -> list[Spoken]:
     if rest := text.removeprefix("".join(words for *_, words in phrases).strip()):  # has no end
         phrases.append((phrases[-1][1] if phrases else 0, seconds, rest))
     return [(min(a, seconds), min(b, seconds), own.strip()) for a, b, own in phrases if own.strip()]
+
+
+def transcribe_all(checkpoint: Checkpoint, window: Window) -> list[list[Spoken]]:
+    """The phrases of each part of the window, by the clip's clock.
+
+    Whisper may pass over a second voice. Where it seems to have, each half is heard on its own.
+    """
+    phrases = transcribe(checkpoint, window.samples)
+    if phrases and len(window.stretches) > 1 and _has_gaps(phrases, window):
+        return [part for half in window.halves() for part in transcribe_all(checkpoint, half)]
+    return [[(window.start + start, window.start + end, words) for start, end, words in phrases]]
+
+
+def _has_gaps(phrases: list[Spoken], window: Window) -> bool:
+    """Whether a stretch has no phrase, or a phrase has too few words for the stretches it spans."""
+    first, last = np.divide(window.stretches, RATE).T
+    shared = np.array(
+        [np.minimum(last, end) - np.maximum(first, start) for start, end, _ in phrases]
+    ).clip(min=0)
+    sizes = np.array([len(words.encode()) for *_, words in phrases])
+    sparse = ((shared > 0.5).sum(1) > 1) & (sizes < SPARSE * shared.sum(1))
+    return bool(sparse.any() or ((last - first > 1) & (shared.sum(0) < 0.3)).any())
 
 
 class VoiceEncoder(Encoder):

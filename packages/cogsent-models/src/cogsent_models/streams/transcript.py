@@ -26,13 +26,12 @@ def listen(whisper: Checkpoint, cells: Sequence[Any]) -> list[Reading]:
 
 def _heard(whisper: Checkpoint, clip: Clip) -> Reading:
     from cogsent_models.encoders.speech import speech_in
-    from cogsent_models.encoders.whisper import transcribe
+    from cogsent_models.encoders.whisper import transcribe_all
 
-    spans, phrases, understood = [], [], []
-    for start, samples, _ in speech_in(clip.sound()) if clip.has_sound else ():
-        understood.append(bool(found := transcribe(whisper, samples)))
-        spans += [(start + first, start + last) for first, last, _ in found]
-        phrases += [words for *_, words in found]
+    windows = speech_in(clip.sound()) if clip.has_sound else ()
+    parts = [part for window in windows for part in transcribe_all(whisper, window)]
+    spans = [(start, end) for part in parts for start, end, _ in part]
+    phrases, understood = [words for part in parts for *_, words in part], list(map(bool, parts))
     notes = notes_of(clip, lacks=None if understood else "speech")
     if not all(understood):
         notes += (Note(Kind.CUT, f"{'some ' * any(understood)}speech not understood"),)

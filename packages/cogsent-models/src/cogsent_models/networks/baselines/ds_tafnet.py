@@ -34,6 +34,8 @@ class DSTAFNetSettings(Settings):
     flow: Literal["dis", "raft"] = "dis"
     prompts: dict[str, str] = field(default_factory=PROMPTS.copy)
     """By the code of the text's language. The first serves all others, and {} is no prompt."""
+    pooling: Literal["first", "mean"] = "first"
+    """The first token is the one at the prompt's mask. It sums a text up once it is tuned."""
     focus: NonNegativeFloat = 2.0
     """The focal loss's gamma."""
     balanced: bool = True
@@ -75,6 +77,8 @@ class DSTANet(nn.Module):
         frames = self.dropout(frames) * face.mask[..., None]
         if self.projection:
             return self.projection(mean_token(frames, face.mask))
+        # So many standardised inputs would saturate the gates.
+        frames = frames * frames.shape[2] ** -0.25
         return self.gru(frames)[0][:, -1]  # type: ignore[misc]  # a face has all its frames or none
 
 
@@ -151,8 +155,8 @@ class DSTAFNet(Head):
     def forward(self, batch: Batch) -> Tensor:
         vectors = []
         if self.text:
-            _, tokens, mask = batch.text  # with a prompt, the first token is the one at its mask
-            summary = tokens[:, 0] if self.settings.prompts else mean_token(tokens, mask)
+            _, tokens, mask = batch.text
+            summary = tokens[:, 0] if self.settings.pooling == "first" else mean_token(tokens, mask)
             vectors.append(self.text(summary) * batch.text.present[:, None])
         if self.face:
             vectors.append(self.face(batch.face) * batch.face.present[:, None])
