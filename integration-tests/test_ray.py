@@ -57,15 +57,17 @@ def ask_each(processes, question):
 
 
 @pytest.fixture(autouse=True)
-def posts(make_posts, tmp_path, monkeypatch):
+def posts(make_posts, write_clip, head, tmp_path, monkeypatch):
     """Three shards of four chunks in `posts`, and a Ray that keeps its files to this test."""
     monkeypatch.chdir(tmp_path)
     table = pd.DataFrame(make_posts(30))
     Path("posts").mkdir()
+    clip = write_clip(tmp_path / "a.mp4", [head] * 10).read_bytes()
     for number in range(3):
         shard = table.sample(400, replace=True, random_state=number).reset_index(drop=True)
         shard["text"] += [f" {number} {row}" for row in range(400)]
         shard.loc[10:, "image"] = None
+        shard["video"] = [clip, *[None] * 399]
         shard.to_parquet(f"posts/part-{number}.parquet")
     with TemporaryDirectory() as short:  # the path of a socket has at most about 100 characters
         monkeypatch.setenv("RAY_TMPDIR", short)
@@ -91,11 +93,12 @@ def two_nodes():
             cluster.shutdown()
 
 
-def test_every_kind_of_picture_reaches_a_worker_as_it_is():
+def test_every_kind_of_picture_or_clip_reaches_a_worker_as_it_is():
     from affect_cues.runs.ray_data import _pack, _unpack
 
     images = [None, "a.png", b"\0", ("a.png", b"\1", Unread("gone", "b.png"))]
-    assert _unpack(_pack(Posts(pd.DataFrame(), {"image": images}, None, [1] * 4))).images == images
+    inputs = {"image": images, "video": images}
+    assert _unpack(_pack(Posts(pd.DataFrame(), inputs, None, [1] * 4))).inputs == inputs
 
 
 def test_predict_on_two_nodes_outlives_a_worker(posts, encoders, monkeypatch, tmp_path):
@@ -126,7 +129,7 @@ def test_predict_on_two_nodes_outlives_a_worker(posts, encoders, monkeypatch, tm
 
 def test_extract_starts_a_cluster_on_loopback_and_stops_it(monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    arguments = ["extract", "posts", "--groups", "lex,chr", "-o"]
+    arguments = ["extract", "posts", "--groups", "lex,chr,speaker", "-o"]
     run(affect_cues, *arguments, "one.csv")
     with started("affect_cues", *arguments, "ray.csv", "--ray", "local") as command:
         wait_for_a_chunk(command)

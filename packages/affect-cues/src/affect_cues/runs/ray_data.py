@@ -117,8 +117,8 @@ def _unpack(packed: str) -> Posts:
         return tuple(map(picture, own)) if isinstance(own, list) else own
 
     posts = Posts(table=pd.DataFrame(), **json.loads(packed))
-    if posts.has_image:
-        posts.inputs["image"] = list(map(picture, posts.images))
+    for name in posts.inputs.keys() & {"image", "video"}:
+        posts.inputs[name] = list(map(picture, posts.inputs[name]))
     return posts
 
 

@@ -1,7 +1,7 @@
 """Read posts through a model's streams and the cache. Training and prediction both come here."""
 
 import copy
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib.metadata import version
 from itertools import islice, repeat
@@ -102,23 +102,21 @@ class Featurizer:
             chunk["image"] = list(in_threads(lambda own: transcript.with_frames(*own), pairs))
         if "text" not in names:
             return list(map(transcript.unheard, clips))
-        texts, is_typed = (
-            chunk.get("text", blank),
-            self.streams["text"].config.settings.get("typed_transcript"),
-        )
-        keys = [
-            None if is_typed and text_of(text)[0] else key_of(clip)
-            for text, clip in zip(texts, clips, strict=True)
-        ]
-        wanted = {key: clip for key, clip in zip(keys, clips, strict=True) if key}
-        found = self._once(partial(transcript.listen, self.whisper), wanted, (CLIP, WHISPER))
-        heard = [
-            found[key] if key else transcript.unheard(clip)
-            for key, clip in zip(keys, clips, strict=True)
-        ]
+        texts = chunk.get("text", blank)
+        heard = self._heard(clips, texts)
         words = (own.facts.get(transcript.TRANSCRIPT) for own in heard)
         chunk["text"] = list(map(picture_words.with_words, texts, words))
         return heard
+
+    def _heard(self, clips: Sequence[Any], texts: Sequence[Any]) -> list[Reading]:
+        is_typed = self.streams["text"].config.settings.get("typed_transcript")
+        wanted = [n for n, text in enumerate(texts) if not (is_typed and text_of(text)[0])]
+        keys = {n: key_of(clips[n]) for n in wanted}
+        listen = partial(transcript.listen, self.whisper)
+        found = self._once(listen, {keys[n]: clips[n] for n in wanted}, (CLIP, WHISPER))
+        return [
+            found[keys[n]] if n in keys else transcript.unheard(own) for n, own in enumerate(clips)
+        ]
 
     def _pictures(self, cells: Iterable[Any], choose: Choose) -> list[Reading]:
         """A reading for each post, with the words in its pictures."""
