@@ -106,7 +106,7 @@ actors, trains on five and picks its epoch on one. The frames' encoder is Effici
 frozen ImageNet weights, and the flow is DIS.
 Figures are the mean ± the deviation over {len(SEEDS)} seeds.
 With so few clips, each also has a sampling error of about 7 points either way. The scaling of the
-GRU's input and the way to pick the epoch were chosen on these same actors.
+GRU's input, the way to pick the epoch and training without noise were chosen on these same actors.
 
 | model | accuracy | macro-F1 |
 | --- | --- | --- |

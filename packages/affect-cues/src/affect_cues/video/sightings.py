@@ -88,7 +88,7 @@ def _models(detector: str) -> tuple[BuiltinFinder, Any]:
 def look_of(pixels: Pixels, box: Box) -> np.ndarray:
     """The coarse pattern of light and colour on the face. It recognises nobody beyond one clip."""
     patch = cv2.cvtColor(upright(pixels, box, 1, 12), cv2.COLOR_RGB2LAB).astype(np.float32)
-    return unit(((patch - patch.mean((0, 1))) * np.float32([1, 4, 4])).ravel())
+    return unit(((patch - patch.mean((0, 1))) * np.array([1, 4, 4], "f4")).ravel())
 
 
 def unit(vector: np.ndarray) -> np.ndarray:

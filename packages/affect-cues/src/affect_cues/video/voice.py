@@ -94,7 +94,9 @@ def _measured(samples: np.ndarray) -> np.ndarray:
 def _bands(frames: np.ndarray) -> np.ndarray:
     """The level in bands of equal width on the mel scale, from 100 to 6,000 Hz."""
     mels = np.log1p(scipy.fft.rfftfreq(512, 1 / SAMPLE_RATE) / 700)
-    centres, step = np.linspace(*np.log1p([100 / 700, 6000 / 700]), BANDS + 2, retstep=True)
+    centres, step = np.linspace(
+        math.log1p(100 / 700), math.log1p(6000 / 700), BANDS + 2, retstep=True
+    )
     triangles = (1 - abs(mels[:, None] - centres[1:-1]) / step).clip(min=0)
     power = abs(scipy.fft.rfft(frames * np.hanning(WINDOW), 512)) ** 2 / (256 * WINDOW * 3 / 8)
     return 10 * np.log10(power @ triangles + 1e-10)

@@ -67,6 +67,7 @@ class Head(nn.Module):
         tunes: The encoders that train with it, under a recipe that tunes any. None is all.
         cue_groups: The groups of cues that it may read, which explanations weigh.
         standardised: Whether its cues and frozen tokens are standardised.
+        augmented: Whether its training posts are mixed and get noise, if its encoders are frozen.
     """
 
     settings_class: ClassVar[type] = Settings
@@ -78,6 +79,7 @@ class Head(nn.Module):
     tunes: ClassVar[tuple[str, ...] | None] = None
     cue_groups: tuple[str, ...]
     standardised: ClassVar[bool] = True
+    augmented: ClassVar[bool] = True
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__()

@@ -25,7 +25,7 @@ def notes_of(
 
 
 def _of_clip(post: Mapping[str, Reading], names: list[str], read: Collection[str]) -> list[Note]:
-    """It is no fault to lack a clip, or speech or a face in it, unless that leaves nothing to read."""
+    """Lacking a clip, speech or a face is no fault, unless that leaves nothing to read."""
     notes = list(dict.fromkeys(note for name in names for note in post[name].notes))
     if not any(post[name].present for name in read):
         return notes or [Note(Kind.MISSING, "nothing in the video that this model reads")]

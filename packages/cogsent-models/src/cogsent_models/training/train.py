@@ -72,7 +72,7 @@ def train_from(
     network = Network(layout, tuple(classes))
     network.load_state_dict(inherited, strict=False)
     probabilities = fit_network(
-        Learner(network, tuned, augmented=not start.recipe.tune_encoders),
+        Learner(network, tuned, augmented=start.head.augmented and not start.recipe.tune_encoders),
         examples,
         start.recipe,
         seed=seed,

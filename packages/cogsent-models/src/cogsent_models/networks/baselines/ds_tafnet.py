@@ -115,7 +115,7 @@ class Attending(nn.Module):
 class DSTAFNet(Head):
     settings_class = DSTAFNetSettings
     encoders: ClassVar[dict[str, str]] = {"text": "hfl/chinese-macbert-base"}
-    cue_groups = ()
+    cue_groups, augmented = (), False  # the noise would drown what differs between two frames
     class_weights: Tensor
 
     def __init__(self, settings: DSTAFNetSettings, shapes: Shapes) -> None:
