@@ -4,7 +4,7 @@ import io
 import math
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -71,7 +71,8 @@ class Clip:
             decoded = self._decoded(container, convert.stream)
             for wanted in times:
                 if wanted - now > FAR and container.format.name not in ("gif", "mpeg", "mpegts"):
-                    container.seek(round(1e6 * (wanted + _start(container))))
+                    with suppress(_library().FFmpegError):  # with no index, decoding goes on
+                        container.seek(round(1e6 * (wanted + _start(container))))
                     decoded = self._decoded(container, convert.stream)
                 while now < wanted - 1e-3 and (following := next(decoded, None)):
                     now, frame = following
