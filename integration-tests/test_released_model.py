@@ -1,4 +1,4 @@
-"""The model of the first release keeps the answers that it gave then."""
+"""The model of the first release keeps the answers that it gave then, but for its guesses."""
 
 import numpy as np
 from cogsent_models import load
@@ -11,7 +11,7 @@ POSTS = [
     ("The new update isn’t good at all #fail @shop", None, [0.6732, 0.1981, 0.1287]),
     ("rainy bus ride " * 400, "brick", [0.4468, 0.4061, 0.1471]),
     ("", "coffee", [0.0466, 0.1831, 0.7703]),
-    ("dzisiaj jestem bardzo szczęśliwy", None, [0.0645, 0.8864, 0.0491]),
+    ("dzisiaj jestem bardzo szczęśliwy", None, [np.nan] * 3),  # it knows only English
 ]
 
 

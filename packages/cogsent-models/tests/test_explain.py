@@ -153,13 +153,13 @@ def test_words_are_as_typed_and_links_count_for_nothing(model):
     st.lists(st.text(max_size=8) | st.sampled_from([" ", "#", "😭", "RT @a", "日本"]), max_size=40)
 )
 def test_the_words_of_any_text_cover_it(model, pieces):
-    explanation = model.explain("sad " + "".join(pieces), np.zeros((9, 9, 3)))
+    explanation = model.explain("sad " + "".join(pieces), picture := np.zeros((9, 9, 3)))
     text = explanation.text
     assert all(text[word.start : word.end] == word.text for word in explanation.words)
     assert "".join("".join(word.text for word in explanation.words).split()) == "".join(
         text.split()
     )
-    assert_adds_up_to_predict(model, explanation, text, None)
+    assert_adds_up_to_predict(model, explanation, text or "sad " + "".join(pieces), picture)
 
 
 @pytest.mark.parametrize(("row", "column"), [(0, 1), (1, 0)])

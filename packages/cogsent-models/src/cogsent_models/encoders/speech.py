@@ -10,6 +10,7 @@ from affect_cues import InputError
 from scipy.signal import resample_poly
 
 RATE, WINDOW = 16_000, 29 * 16_000
+FRAME = 512  # samples for each of the detector's probabilities
 SETTINGS = {"min_silence_duration_ms": 300, "speech_pad_ms": 150, "max_speech_duration_s": 12}
 
 
@@ -51,11 +52,19 @@ def _detector() -> Any:
             return []
         slowed = model.audio_forward(resample_poly(samples, 3, 2).astype(np.float32))
         either = usual.clip(min=np.interp(np.arange(len(usual)) * 1.5, range(len(slowed)), slowed))
-        return silero_vad.get_speech_timestamps_from_probs(
+        found = silero_vad.get_speech_timestamps_from_probs(
             either, audio_length_samples=len(samples), **SETTINGS
         )
+        return [
+            own for own in found if _is_speech(either[own["start"] // FRAME : own["end"] // FRAME])
+        ]
 
     return stretches
+
+
+def _is_speech(probabilities: np.ndarray) -> bool:
+    """The start of a note can pass for speech, but only for a moment."""
+    return (probabilities > 0.5).sum() * FRAME >= RATE / 4
 
 
 def speech_in(sound: Iterable[np.ndarray]) -> Iterator[Window]:
