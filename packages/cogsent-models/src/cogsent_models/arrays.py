@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +25,11 @@ def pad(sequences: Sequence[np.ndarray], length: int = 1) -> tuple[np.ndarray, n
     padded = np.zeros(mask.shape + items.shape[1:], items.dtype)
     padded[mask] = items
     return padded, mask
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def digest(*parts: object) -> str:

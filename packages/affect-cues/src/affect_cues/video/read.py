@@ -44,6 +44,11 @@ class Clip:
     faults: list[str] = field(default_factory=list)
 
     @property
+    def is_readable(self) -> bool:
+        """Whether it has frames or sound."""
+        return self.has_frames or self.has_sound
+
+    @property
     def status(self) -> str:
         """``"ok"``, or the faults."""
         return "; ".join(self.faults) or "ok"

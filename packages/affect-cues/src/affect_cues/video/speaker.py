@@ -56,7 +56,7 @@ def find_speaker(video: ClipSource, *, sound: bool = True, sources: Sources = So
         sources: The face detector to use.
     """
     clip = read_clip(video)
-    if not (clip.has_frames or clip.has_sound):
+    if not clip.is_readable:
         raise InputError(f"Cannot read the clip: {clip.status}.")
     return speaker_of(clip, Contour.of(clip.sound()) if sound else None, sources)
 

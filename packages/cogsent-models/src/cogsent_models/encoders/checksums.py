@@ -1,6 +1,5 @@
 """Find damage anywhere in an encoder's weights, without reading them whole at every start."""
 
-import hashlib
 import re
 from contextlib import suppress
 from functools import cache
@@ -8,12 +7,7 @@ from pathlib import Path
 
 from affect_cues import cache_folder
 
-from cogsent_models.arrays import digest
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+from cogsent_models.arrays import digest, sha256_of
 
 
 def record_checksum(path: Path) -> None:

@@ -14,9 +14,9 @@ from pydantic import TypeAdapter, ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from cogsent_models.arrays import sha256_of
 from cogsent_models.encoders import hub
 from cogsent_models.encoders.checkpoint import Checkpoint
-from cogsent_models.encoders.checksums import sha256_of
 from cogsent_models.model.config import FORMAT, ModelConfig
 from cogsent_models.model.upgrade import Weights, from_format_1
 from cogsent_models.streams.clip import WHISPER

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from affect_cues import Clip, pictures_in
 
-from cogsent_models.arrays import digest
+from cogsent_models.arrays import digest, sha256_of
 from cogsent_models.encoders import hub
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.notes import Kind, Note
@@ -38,7 +38,7 @@ class ClipStream(Stream):
 
 def notes_of(clip: Clip, lacks: str | None = None) -> tuple[Note, ...]:
     """The clip's faults. For one that can be read, also what it `lacks`."""
-    if not (clip.has_frames or clip.has_sound):
+    if not clip.is_readable:
         return (Note(Kind.MISSING if clip.status == "no video" else Kind.UNREADABLE, clip.status),)
     absent = [Note(Kind.MISSING, f"no {lacks}")] if lacks else []
     return (*(Note(Kind.CUT, fault) for fault in clip.faults), *absent)
@@ -60,10 +60,7 @@ def key_of(cell: Any) -> str:
 
 @lru_cache(256)
 def _hashed(path: Path, size: int, changed: int) -> str:
-    if size > LARGEST_HASHED:
-        return digest(path, size, changed)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return digest(path, size, changed) if size > LARGEST_HASHED else sha256_of(path)
 
 
 def spans_fact(spans: Any) -> dict[str, str]:

@@ -12,7 +12,7 @@ from cogsent_models.encoders.flow import dis_flow, with_flow
 from cogsent_models.encoders.preprocessing import preprocessing
 from cogsent_models.recipes import Recipe
 from cogsent_models.streams.clip import ClipStream, key_of, notes_of, spans_fact
-from cogsent_models.streams.stream import Reading, StreamConfig, register_stream
+from cogsent_models.streams.stream import Reading, StreamConfig, register_stream, through
 
 if TYPE_CHECKING:
     from cogsent_models.encoders.face import FaceEncoder
@@ -55,10 +55,7 @@ class FaceStream(ClipStream):
 
     def read(self, cells: Sequence[Any]) -> list[Reading]:
         readings = list(in_threads(self._watch, cells))
-        if not (encoder := self.encoders.get("face")):
-            return readings
-        tokens = iter(encoder.tokens([own.tokens for own in readings if own.present]))
-        return [own._replace(tokens=next(tokens)) if own.present else own for own in readings]
+        return through(self.encoders["face"], readings) if self.encoders else readings
 
     def _watch(self, cell: Any) -> Reading:
         clip, cues, speaker = measure_clip(cell, ["speaker"], self.sources)

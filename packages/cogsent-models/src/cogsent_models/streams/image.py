@@ -12,11 +12,11 @@ import numpy as np
 from affect_cues import IMAGE_GROUPS, Picture, image_cues, read_picture, thread_count
 from PIL import Image
 
-from cogsent_models.arrays import chunks, digest
+from cogsent_models.arrays import chunks, digest, sha256_of
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.preprocessing import preprocessing
 from cogsent_models.recipes import Recipe
-from cogsent_models.streams.stream import Reading, Stream, StreamConfig, register_stream
+from cogsent_models.streams.stream import Reading, Stream, StreamConfig, register_stream, through
 
 if TYPE_CHECKING:
     from cogsent_models.encoders.image import ImageEncoder
@@ -62,8 +62,7 @@ class ImageStream(Stream):
         readings = [own for chunk in chunks(cells, DECODED_AT_ONCE) for own in self._decode(chunk)]
         if not (encoder := self.encoders.get("image")):
             return [Reading(own.cues, key=own.key) if own.present else own for own in readings]
-        tokens = iter(encoder.tokens([own.tokens for own in readings if own.present]))
-        return [own._replace(tokens=next(tokens)) if own.present else own for own in readings]
+        return through(encoder, readings)
 
     def resize(self, pixels: np.ndarray) -> np.ndarray:
         """RGB (H, W, 3) -> (1, size, size, 3), a sequence of one. Nothing is cropped."""
@@ -98,7 +97,6 @@ def _with_key(source: Any) -> tuple[str, Any]:
     if isinstance(source, str | os.PathLike):
         with suppress(OSError, ValueError):  # read_picture names the fault
             if (path := Path(source)).is_file() and path.stat().st_size <= LARGEST_HASHED:
-                with path.open("rb") as file:
-                    return hashlib.file_digest(file, "sha256").hexdigest(), source
+                return sha256_of(path), source
     picture = read_picture(source)
     return digest(picture.pixels, picture.status), picture

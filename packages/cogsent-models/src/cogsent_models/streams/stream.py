@@ -115,6 +115,12 @@ class Stream:
         return cls.column
 
 
+def through(encoder: "Encoder", readings: Sequence[Reading]) -> list[Reading]:
+    """With the encoder's tokens in place of its inputs. What is missing stays so."""
+    tokens = iter(encoder.tokens([own.tokens for own in readings if own.present]))
+    return [own._replace(tokens=next(tokens)) if own.present else own for own in readings]
+
+
 STREAMS = Registry[type[Stream]]("stream")
 
 
