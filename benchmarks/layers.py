@@ -11,11 +11,13 @@ from torch import Tensor, nn
 
 HEADS, BATCHES = 8, (1, 64, 1024)
 CUE_TOKENS, TOKENS = 3, 32
+SEQUENCES = [(1, (32, 50, 50)), (16, (32, 50, 50)), (8, (32, 197)), (4, (50, 375, 500))]
 SECONDS, LEAST_ROUNDS = 0.5, 5
 
 
-def step(layer: nn.Module, *inputs: Tensor, **options: bool) -> Callable[[], None]:
-    leaves = [*layer.parameters(), *(x for x in inputs if x.requires_grad)]
+def step(layer: nn.Module, *inputs: Tensor | list[Tensor], **options: object) -> Callable[[], None]:
+    tensors = inputs[0] if isinstance(inputs[0], list) else inputs
+    leaves = [*layer.parameters(), *(x for x in tensors if x.requires_grad)]
 
     def run() -> None:
         output = layer(*inputs, **options)
@@ -53,6 +55,18 @@ def dc2f_row(dim: int, dropout: float, batch: int) -> str:
     return f"| {dim} | {dropout} | {batch} | {ours:.2f} | {theirs:.2f} | {ours / theirs:.2f} |"
 
 
+def sequences_row(dim: int, dropout: float, batch: int, lengths: tuple[int, ...]) -> str:
+    masks = [torch.arange(own) < torch.randint(own // 2, own + 1, (batch, 1)) for own in lengths]
+    layer = DC2F(dim, HEADS, modalities=len(lengths), dropout=dropout)
+    padding = ~torch.cat(masks, 1)
+    ours, theirs = milliseconds(
+        step(layer, [leaf(batch, own, dim) for own in lengths], masks=masks),
+        step(transformer(dim, dropout), leaf(*padding.shape, dim), src_key_padding_mask=padding),
+    )
+    cells = dim, dropout, batch, " + ".join(map(str, lengths)), f"{ours:.1f}", f"{theirs:.1f}"
+    return f"| {' | '.join(map(str, cells))} | {ours / theirs:.2f} |"
+
+
 def igcr_row(dim: int, batch: int) -> str:
     layer, rational = IGCR(dim, HEADS), leaf(batch, TOKENS, dim)
     mask = torch.arange(TOKENS) < torch.randint(1, TOKENS + 1, (batch, 1))
@@ -76,6 +90,16 @@ def main() -> None:
             for dim in (32, 64, 128, 256, 768)
             for dropout in (0.1, 0.0)
             for batch in BATCHES
+        ),
+        "\n## DC²F on sequences\n",
+        "The same comparison on padded sequences. Torch's layer gets them joined into one.\n",
+        "| width | dropout | batch | tokens | DC²F | Transformer layer | ratio |",
+        "| --- | --- | --- | --- | --- | --- | --- |",
+        *(
+            sequences_row(dim, dropout, batch, lengths)
+            for dim in (64, 256, 768)
+            for dropout in (0.1, 0.0)
+            for batch, lengths in SEQUENCES
         ),
         "\n## IGCR\n",
         f"{CUE_TOKENS} intuitive tokens and {TOKENS} padded rational ones, dropout 0.1.\n",

@@ -9,6 +9,8 @@ BAD_CONSTRUCTORS = {
     "dim (10) must be divisible by heads (4)": lambda: DC2F(10, 4),
     "heads must be positive": lambda: IGCR(8, 0),
     "image_dim must be positive": lambda: DC2F(8, 2, image_dim=0),
+    "modalities must be two or more": lambda: DC2F(8, 2, modalities=1),
+    "either in modalities, or as text_dim": lambda: DC2F(8, 2, modalities=[3, 4], text_dim=3),
     "rational_dim must be positive": lambda: IGCR(8, 2, rational_dim=-1),
     "mode must be one of ('adaptive', ": lambda: DC2F(8, 2, mode="soft"),
     "mode must be one of ('intuition_guided', ": lambda: IGCR(8, 2, mode="forward"),
@@ -25,7 +27,17 @@ dc2f, igcr = DC2F(8, 2, image_dim=6), IGCR(8, 2)
 text, image, tokens = zeros(2, 8), zeros(2, 6), zeros(2, 3, 8)
 
 BAD_CALLS = {
-    "text must have shape (batch, width=8), got (2, 3, 8)": lambda: dc2f(tokens, image),
+    "text must have shape (batch, width=8), got (8,)": lambda: dc2f(text[0], image),
+    "image must have shape (batch=2, length, width=6)": lambda: dc2f(text, tokens),
+    "fuses 2 modalities, got 3; build it with modalities=3": lambda: dc2f([text] * 3),
+    "with modalities=3 and pass them as one list": lambda: dc2f(text, image, image),
+    "pass present= and masks= by name": lambda: dc2f([text, image], ones(2, 2).bool()),
+    "fuses 3 modalities, got 2": lambda: DC2F(8, 2, modalities=3)(text, text),
+    "modality 2 must have shape": lambda: DC2F(8, 2, modalities=3)([text, text, image]),
+    "masks must be a list of 2": lambda: dc2f(tokens, image, masks=ones(2, 3).bool()),
+    "the mask of text must have shape (batch=2, length=3)": lambda: dc2f(
+        tokens, image, masks=[ones(2, 4).bool(), None]
+    ),
     "image must have shape (batch=2, width=6), got (2, 8)": lambda: dc2f(text, text),
     "image must have shape (batch=2, width=6), got (1, 6)": lambda: dc2f(text, image[:1]),
     "image must be a tensor, got NoneType": lambda: dc2f(text, None),

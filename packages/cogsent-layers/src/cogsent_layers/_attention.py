@@ -38,18 +38,21 @@ class Attention(nn.Module):
         )
         if places is not None:
             query, key = _rotate(query, places[0]), _rotate(key, places[1])
-        if mask is not None:
-            mask = mask[:, None, None, :]
         if need_weights:
-            weights = masked_softmax((query * query.shape[-1] ** -0.5) @ key.mT, mask)
+            keys = None if mask is None else mask[:, None, None, :]
+            weights = masked_softmax((query * query.shape[-1] ** -0.5) @ key.mT, keys)
             read = weights @ value
         else:
-            weights = None
-            if mask is not None:
-                # Kernels differ on a row with no key. Let it read its padding: callers drop it.
-                mask = mask | ~mask.any(-1, keepdim=True)
-            read = F.scaled_dot_product_attention(query, key, value, attn_mask=mask)
+            weights, read = None, attend(query, key, value, mask)
         return self.output(read.transpose(1, 2).flatten(2)), weights
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
+    """The fused kernel on (B, H, L, d), with a (B, L) mask of the keys."""
+    if mask is not None:
+        # Kernels differ on a row with no key. Let it read its padding: callers drop it.
+        mask = (mask | ~mask.any(-1, keepdim=True))[:, None, None, :]
+    return F.scaled_dot_product_attention(query, key, value, attn_mask=mask)
 
 
 def _rotate(vectors: Tensor, places: Tensor) -> Tensor:
