@@ -30,10 +30,15 @@ from .sources import Sources as Sources
 from .tables.cells import label_key as label_key
 from .tables.compression import open_unpacked as open_unpacked
 from .tables.compression import unpacked_name as unpacked_name
+from .tables.conversations import MOST_TURNS as MOST_TURNS
+from .tables.conversations import Turn as Turn
+from .tables.conversations import with_turns as with_turns
 from .tables.formats import TABLE_EXTENSIONS as TABLE_EXTENSIONS
 from .tables.inputs import download_pictures as download_pictures
 from .tables.inputs import single_post as single_post
 from .tables.options import ReadOptions as ReadOptions
+from .tables.overview import TableColumns as TableColumns
+from .tables.overview import table_columns as table_columns
 from .tables.picture_cells import Unread as Unread
 from .tables.picture_cells import picture_name as picture_name
 from .tables.picture_cells import pictures_in as pictures_in

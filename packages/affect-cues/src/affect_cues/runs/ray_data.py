@@ -23,6 +23,7 @@ from ray.exceptions import RayError
 from tqdm import tqdm
 
 from ..errors import InputError
+from ..tables.conversations import CONVERSATION, Turn
 from ..tables.inputs import Input, Piece
 from ..tables.picture_cells import Unread
 from ..tables.posts import Posts
@@ -106,7 +107,7 @@ def _pack(posts: Posts) -> str:
     return json.dumps(rest, default=_packed_picture)
 
 
-def _packed_picture(picture: bytes | Unread) -> dict[str, str]:
+def _packed_picture(picture: bytes | Unread | Turn) -> dict[str, Any]:
     return {"bytes": b64encode(picture).decode()} if isinstance(picture, bytes) else vars(picture)
 
 
@@ -116,9 +117,15 @@ def _unpack(packed: str) -> Posts:
             return b64decode(own["bytes"]) if "bytes" in own else Unread(**own)
         return tuple(map(picture, own)) if isinstance(own, list) else own
 
+    def cell(column: str, own: Any) -> Any:
+        if column == CONVERSATION and own:
+            earlier = ({name: cell(name, c) for name, c in post.items()} for post in own["earlier"])
+            return Turn(own["conversation"], tuple(earlier))
+        return picture(own) if column in ("image", "video") else own
+
     posts = Posts(table=pd.DataFrame(), **json.loads(packed))
-    for name in posts.inputs.keys() & {"image", "video"}:
-        posts.inputs[name] = list(map(picture, posts.inputs[name]))
+    for name, cells in posts.inputs.items():
+        posts.inputs[name] = [cell(name, own) for own in cells]
     return posts
 
 

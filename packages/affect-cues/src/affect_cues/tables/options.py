@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 
+CONVERSATION = "conversation"
+
 Columns = str | Sequence[str] | None
 
 
@@ -18,6 +20,8 @@ class ReadOptions:
         image_column: The column of pictures, several, or None to read none.
         video_column: The column of video or sound files, or None to read none.
         label_column: The column of labels, or None to read none.
+        conversation_column: The column that names each post's conversation, or None to read none.
+            `Posts.inputs` then has a `Turn` for each post.
         other_columns: Further columns to read into `Posts.inputs`, if the table has them.
         picture_folder: Where relative paths start. The default is the table's folder.
         encoding: The encoding of a CSV, TSV or JSON file.
@@ -54,12 +58,14 @@ class ReadOptions:
     insist: bool = False
     progress: bool = False
     video_column: str | None = "video"
+    conversation_column: str | None = None
 
     @property
     def inputs(self) -> dict[str, list[str]]:
         """The columns that hold each input of a post."""
         ours = {"text": self.text_column, "image": self.image_column, "video": self.video_column}
         others = {name: name for name in self.other_columns}
+        others |= {CONVERSATION: self.conversation_column} if self.conversation_column else {}
         return {role: listed(names) for role, names in (ours | others).items()}
 
     @property

@@ -12,9 +12,10 @@ import pandas as pd
 
 from ..errors import InputError
 from .cells import cell_text, label_key, post_text
+from .conversations import Conversations
 from .fields import Field
 from .formats import source_of
-from .options import ReadOptions, listed
+from .options import CONVERSATION, ReadOptions, listed
 from .picture_cells import CLIP_EXTENSIONS
 from .picture_paths import is_file, is_web_address
 from .picture_sources import PictureSources
@@ -80,11 +81,16 @@ class Table:
     def posts(self, size: int, shard: int | None = None) -> Iterator[Posts]:
         """The posts of one shard or of all. No chunk spans two shards."""
         readers = {"text": post_text, "image": self.pictures.cell, "video": self.clips.cell}
+        named = self.inputs.get(CONVERSATION)
+        frames = self._frames(CHUNK_SIZE, shard) if named else ()
+        conversations = Conversations(row[0] for own in frames for row in _rows(own, named or []))
         for frame in self._frames(size, shard):
-            inputs = {
+            inputs: dict[str, list[Any]] = {
                 role: list(map(readers.get(role, _first_text), _rows(frame, fields)))
                 for role, fields in self.inputs.items()
             }
+            if named:
+                inputs[CONVERSATION] = conversations.turns(inputs)
             labels = [label_key(row[0]) for row in _rows(frame, self.label)] if self.label else None
             yield Posts(frame.reset_index(drop=True), inputs, labels, frame.index.tolist())
 
@@ -104,6 +110,10 @@ class Table:
                 if self.options.insist:
                     raise InputError(f'{message}, or else --{role}-column ""')
                 log.warning(message)
+
+    @property
+    def _contents(self) -> set[str]:
+        return self.inputs.keys() - {CONVERSATION}
 
     @cached_property
     def _suggestions(self) -> Suggestions:
@@ -140,7 +150,7 @@ class Table:
                 f"{self.pictures.paths.folder}. Name another folder with --picture-folder, or read "
                 'the texts alone with --image-column "".'
             )
-        if is_blank and not self.options.keep_blank and len(self.inputs) > 1:
+        if is_blank and not self.options.keep_blank and len(self._contents) > 1:
             del self.inputs["image"]
 
     def _check_clips(self) -> None:
@@ -161,7 +171,7 @@ class Table:
                 f"{self.clips.paths.folder}. Name another folder with --picture-folder, or leave "
                 'the clips out with --video-column "".'
             )
-        if self.options.video_column == ReadOptions.video_column and len(self.inputs) > 1:
+        if self.options.video_column == ReadOptions.video_column and len(self._contents) > 1:
             if any(self._each("video")):
                 log.warning(f"The column 'video' of {self.path} names no files, and is not read.")
             del self.inputs["video"]
@@ -173,10 +183,10 @@ class Table:
 
     def _check_texts(self, first: pd.DataFrame) -> None:
         """Raise rather than score pictures without their texts, or JSON in place of words."""
-        if not self.inputs or ("text" in self.absent and self._suggestions.has_texts):
+        if not self._contents or ("text" in self.absent and self._suggestions.has_texts):
             error = self._suggestions.no_column(self.path, "'text'", "text", "--text-column")
             advice = '\nTo read the pictures or clips alone, pass --text-column "".' * bool(
-                self.inputs
+                self._contents
             )
             raise InputError(f"{error}{advice}")
         for field in self.inputs.get("text", []):
@@ -198,7 +208,7 @@ class Table:
                 raise self._suggestions.no_column(self.path, repr(name), role, option)
             elif role == "text" and not self.options.header and self.names == ["1"]:
                 fields.append(Field(0))
-            elif role not in self.options.other_columns:
+            elif role not in (*self.options.other_columns, CONVERSATION):
                 self.absent.append(role)
         return fields
 
