@@ -66,13 +66,21 @@ def write_exports(place):
 def files(make_posts, encoders, write_clip, head, tmp_path_factory):
     """A folder with all that the examples name."""
     place, table = tmp_path_factory.mktemp("manual"), pd.DataFrame(make_posts(24))
-    for name in ("posts", "labelled", "other", "new"):
+    for name in ("posts", "labelled", "other"):
         table.assign(date="2024-03-15", brand="a").to_csv(place / f"{name}.csv", index=False)
+    tags = table["label"].map({"negative": "billing;delivery", "neutral": "none"}).fillna("praise")
+    table.assign(label=tags).to_csv(place / "topics.csv", index=False)
+    table.assign(label=table["label"].str.len() / 2).to_csv(place / "ratings.csv", index=False)
+    table.drop(columns="label").to_csv(place / "new.csv", index=False)
     for name in ("photos", "docs/images"):
         (place / name).mkdir(parents=True)
     for name in ("a.jpg", "cake.jpg", "photos/a.jpg"):
         Image.open(table["image"][0]).save(place / name)
     write_exports(place)
+    [rules] = re.findall(
+        r"```prolog\n(.*?)```", (ROOT / "docs/emotions.md").read_text("utf-8"), re.S
+    )
+    (place / "own.lp").write_text(rules)
     write_clip(place / "review.mp4", [head] * 10)
     write_clip(place / "message.m4a", sound=np.zeros(8000))
     table.assign(video="review.mp4").drop(columns="image").to_csv(place / "clips.csv", index=False)
@@ -82,7 +90,11 @@ def files(make_posts, encoders, write_clip, head, tmp_path_factory):
         patch.setitem(RECIPES, "default", tiny)
         for name in folder.SHIPPED:
             patch.setitem(folder.SHIPPED, name, place / "shipped")
-        train(LabelledPosts.read(place / "posts.csv"), progress=False).save(place / "shipped")
+        patch.setitem(folder.SHIPPED, "emotions", place / "shipped-emotions")
+        posts = LabelledPosts.read(place / "posts.csv")
+        train(posts, model="cogsent", progress=False).save(place / "shipped")
+        posts.labels = [["anger", "fear", "joy"][n % 3] for n in range(len(posts))]
+        train(posts, model="cerebral", progress=False).save(place / "shipped-emotions")
         yield place
 
 

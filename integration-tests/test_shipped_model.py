@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from affect_cues import read_clip
-from cogsent_models import load
+from cogsent_models import LabelledPosts, load, train
 from skimage import data
 
 SHARES = ["p_negative", "p_neutral", "p_positive"]
@@ -126,3 +126,19 @@ def test_silence_noise_and_music_give_no_words(model, write_clip, tmp_path):
     results = model.predict(videos=files)
     assert results[["transcript", "prediction"]].isna().all(axis=None)
     assert results["status"].str.contains("no speech").all()
+
+
+def test_training_on_english_texts_keeps_pictures_languages_and_clips(model, head):
+    topics = "bus", "soup", "hotel", "phone", "film", "shop", "train", "app"
+    endings = {"was bad": "negative", "opens at nine": "neutral", "was good": "positive"}
+    texts = [f"The {topic} {ending}" for topic in topics for ending in endings]
+    mine = train(LabelledPosts(texts, labels=[*endings.values()] * len(topics)), progress=False)
+    posts = {
+        "texts": [None, "Das Essen war wunderbar", None],
+        "images": [head, None, None],
+        "videos": [None, None, COMPLAINT],
+    }
+    before, after = model.predict(**posts), mine.predict(**posts)
+    assert after["prediction"].tolist() == ["positive", "positive", "negative"]
+    np.testing.assert_allclose(after[SHARES][:2], before[SHARES][:2])
+    assert after["voice_sentiment"][2] == before["voice_sentiment"][2]

@@ -38,7 +38,7 @@ def test_the_blend_trusts_the_part_that_is_right():
     truth = torch.randint(3, (2000,))
     right, noise = 2 * torch.eye(3)[truth] + torch.randn(3, 2000, 3), 2 * torch.randn(3, 2000, 3)
     blend = Blend(NAMES[1:], 3)
-    blend.fit(by_name(*noise), by_name(*right), by_name(truth), by_name(torch.ones(3)))
+    blend.fit(by_name(*noise), by_name(*right), by_name(torch.eye(3)[truth]))
     assert all(abs(mix.weight[0]) < 0.2 < 0.7 < mix.weight[1] for mix in blend.mixes.values())
 
 
@@ -50,7 +50,8 @@ def test_the_posts_probe_is_a_logistic_regression(classes, monkeypatch):
     labels = features[:, :classes].argmax(1)
     sides = {"text": features[:, :2], "image": features[:, 2:]}
     probes = Probes({"text": 2, "image": 3}, 16, classes)
-    regression.fit_probes(probes, sides, by_name(labels), torch.arange(100) >= 80)
+    targets, held = by_name(torch.eye(classes)[labels]), torch.arange(100) >= 80
+    regression.fit_probes(probes, sides, targets, held, None)
     reference = LogisticRegression(C=1 / features[:80].var(0, correction=0).sum().item())
     expected = reference.fit(features[:80].numpy(), labels[:80]).predict_proba(features.numpy())
     assert probes(sides)["post"].softmax(1).numpy() == pytest.approx(expected, abs=1e-3)
@@ -62,7 +63,7 @@ def test_a_sides_probe_learns_what_no_line_can():
     labels = (text.prod(1) > 0).long()  # opposite quarters of the plane
     probes, sides = Probes({"text": 2, "image": 2}, 32, 2), {"text": text, "image": image}
     held = torch.arange(400) >= 300
-    regression.fit_probes(probes, sides, by_name(labels), held)
+    regression.fit_probes(probes, sides, by_name(torch.eye(2)[labels]), held, None)
     post, own, other = (
         (said.argmax(1) == labels)[held].float().mean() for said in probes(sides).values()
     )

@@ -28,10 +28,11 @@ class OneDevice(TorchDispatchMode):
 
 
 def on_meta(name):
-    """Meta tensors have no values, which cignn and the training of s-ma look at."""
+    """Meta tensors have no values, which cignn, a solver and the training of s-ma look at."""
+    settings = {"solver": False} if name == "cerebral" else {}
     shapes = {"text": Shape(None, 12), "image": Shape(5, 10)}
     network = Network(
-        NetworkConfig(name, model_settings(name, "default"), shapes, 4),
+        NetworkConfig(name, model_settings(name, "default", settings), shapes, 4),
         ("negative", "neutral", "positive"),
     )
     sides = {

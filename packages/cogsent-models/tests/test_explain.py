@@ -26,6 +26,7 @@ from cogsent_models.explanation.unusual import PHRASES
 from cogsent_models.networks.batches import Batch, Modality
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import logit
 
 TEXT = "we saw this awful town!"
 YELLOW, GREY = (250, 200, 40), (130, 130, 130)
@@ -88,7 +89,7 @@ def test_shapley_values_match_the_formula_on_one_coalition_at_a_time(model, expl
         for (name, side), groups in zip(scaled.items(), (TEXT_GROUPS, IMAGE_GROUPS), strict=True):
             keep = side.cues.new_tensor([g in coalition for g in groups for _ in groups[g]])
             kept[name] = Modality(side.cues * keep, side.tokens * (name in coalition), side.mask)
-        return model.network.answer(kept)["post"][0].cpu().numpy()
+        return model.network.outputs(model.network.logits(kept))["post"][0].cpu().numpy()
 
     players = TEXT_PARTS + IMAGE_PARTS
     worths = {frozenset(c): worth(c) for size in range(9) for c in combinations(players, size)}
@@ -104,8 +105,8 @@ def test_shapley_values_match_the_formula_on_one_coalition_at_a_time(model, expl
 
 
 def test_coalitions_share_their_work(model, monkeypatch):
-    calls, answer = [], model.network.answer
-    monkeypatch.setattr(model.network, "answer", lambda batch: calls.append(1) or answer(batch))
+    calls, logits = [], model.network.logits
+    monkeypatch.setattr(model.network, "logits", lambda batch: calls.append(1) or logits(batch))
     model.explain(TEXT, PICTURE)
     assert len(calls) <= 6
 
@@ -127,7 +128,10 @@ def test_a_word_that_another_backs_up_still_weighs_most(model):
     word = max(why.words, key=lambda word: abs(word.weight))
     assert word.text == "terrible"
     assert word.alone == pytest.approx(shares[0] - shares[1], abs=1e-4)
-    assert word.weight == (word.effect + word.alone) / 2
+    deleted = logit(why.confidence) - logit(why.confidence - word.effect)
+    assert word.weight == pytest.approx(
+        (deleted + logit(shares[0]) - logit(shares[1])) / 2, abs=0.02
+    )
 
 
 def test_the_telling_word_is_found_among_more_than_can_be_tried(model):

@@ -31,11 +31,15 @@ POST = Explanation(
     baseline={"negative": 0.5, "positive": 0.5},
     stand_in="its training average",
     parts=[
-        Part("text", "What the text says", {"negative": 0.1, "positive": -0.1}),
-        Part("face", "Facial expressions", {"negative": -0.3, "positive": 0.3}),
+        Part("text", "What the text says", {"negative": 0.1, "positive": -0.1}, "text"),
+        Part("face", "Facial expressions", {"negative": -0.3, "positive": 0.3}, "image"),
     ],
     text="sad but proud",
-    words=[Word("sad", 0, 3, -0.125), Word("but", 4, 7, None), Word("proud", 8, 13, 0.25)],
+    words=[
+        Word("sad", 0, 3, -0.1, 0, -0.9),
+        Word("but", 4, 7, None),
+        Word("proud", 8, 13, 0, 0, 4),
+    ],
     regions=[
         Region((0, 0, 0.5, 0.5), "top left", 1, True),
         Region((0.5, 0, 1, 0.5), "top", 1, True),
@@ -48,12 +52,13 @@ POST = Explanation(
 )
 SAID = [
     "positive 70%",
-    "The text and the picture conflict.",
+    "The answer is positive because of the picture, although the words point the other way.",
+    "The text and the picture say opposite things.",
     "What the text says −10.0",
     "Facial expressions +30.0",
     "its training average, positive gets 50%",
     "sad but proud",
-    "proud +25.0 sad −12.5",
+    "proud strongly for sad slightly against",
     "2 of 3 words were tried",
     "4.0 points to positive",
     "1 face: joy 90%.",
@@ -98,6 +103,40 @@ def awkward():
 def test_the_terminal_and_the_html_say_the_same(view):
     said = " ".join(word for word in view(POST).split() if word.strip("█│"))
     assert [phrase for phrase in SAID if phrase not in said] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "picture", "sentence"),
+    [
+        (
+            -0.42,
+            0.4,
+            "because of the picture, although the words point the other way about as much.",
+        ),
+        (0.3, 0.01, "because of the words, above all “proud”."),
+        (0.3, 0.1, "mainly because of the words, above all “proud”."),
+        (0.1, 0.15, "because of the picture and the words."),
+        (0, -0.1, "as for an average post, although the picture points the other way."),
+        (0.001, 0, "because nothing in the post moves it far from an average post's."),
+    ],
+)
+def test_the_first_sentence_follows_the_effects(text, picture, sentence):
+    parts = [Part(n, n, {"positive": own}, n) for n, own in (("text", text), ("image", picture))]
+    assert (
+        Wording(replace(POST, parts=parts, words=POST.words * (abs(text) > 0.01)))
+        .verdict.removeprefix("The answer is positive")
+        .strip(", ")
+        == sentence
+    )
+
+
+@pytest.mark.parametrize("view", [str, lambda post: Page(post.to_html()).text])
+def test_a_note_has_advice_and_jargon_comes_last(view):
+    plain, _, rest = " ".join(view(replace(POST, status="picture not found")).split()).partition(
+        "For experts"
+    )
+    assert "No file lies at that path, so only the rest of the post counts. Check" in plain
+    assert all(word in rest and word not in plain for word in ("Shapley", "heads", "average 0.5"))
 
 
 def test_users_text_stays_text_in_html(awkward, tmp_path):
@@ -147,7 +186,7 @@ def test_awkward_text_is_drawn_without_complaint(awkward, tmp_path, caplog):
 
 
 def drawn(text, folder, effect=0, **changes):
-    words = [Word(text, 0, len(text), effect)]
+    words = [Word(text, 0, len(text), effect, 0, 10 * effect)]
     replace(POST, text=text, words=words, **changes).save(folder / "a.png")
     return np.array(Image.open(folder / "a.png").convert("RGB"))
 
@@ -167,7 +206,7 @@ def test_users_text_stays_text_in_the_png(text, tmp_path):
 def test_a_long_text_or_note_gives_a_bounded_picture(unit, tmp_path):
     text = (unit * 2000)[:2000]
     pixels = drawn(text, tmp_path, 0.2, status=text)
-    assert pixels.shape[0] < 1500
+    assert pixels.shape[0] < 1700
     assert pixels.shape[1] == 1380
     assert (pixels[:, -10:] == 255).all()
 
@@ -198,7 +237,14 @@ def test_json_holds_all_but_the_picture(awkward, tmp_path):
     assert saved == awkward.to_dict()
     assert saved.keys() == vars(POST).keys() - {"picture", "portrait"}
     [word] = saved["words"]
-    assert word == {"text": AWKWARD, "start": 0, "end": len(AWKWARD), "effect": 0.2, "alone": None}
+    assert word == {
+        "text": AWKWARD,
+        "start": 0,
+        "end": len(AWKWARD),
+        "effect": 0.2,
+        "alone": None,
+        "weight": 0,
+    }
 
 
 def test_other_formats_are_refused(tmp_path):

@@ -37,7 +37,7 @@ def test_the_reader_does_not_run_on_a_picture_that_the_gate_passes_over(model, c
 def test_an_explanation_weighs_those_words(model, card):
     explanation = gated(model, True).explain(image=card)
     assert [word.text for word in explanation.words] == WORDS.split()
-    assert f"Words in the picture: {WORDS}" in explanation.to_html()
+    assert f"The picture says “{WORDS}”" in explanation.to_html()
 
 
 def test_a_model_that_starts_from_one_with_a_gate_reads_words_too(model, posts, card, tmp_path):

@@ -65,7 +65,7 @@ def test_cogsent_reads_it_beside_the_text_and_the_picture(posts, quick, encoders
         posts.texts, posts.images, labels=labels, temperatures=map(DEGREES.get, labels)
     )
     groups = ["aff", "lex", "sty", "face", "chr", "str", "warmth"]
-    settings = {"cue_groups": groups, "encoded": ["text", "image", "weather"], "dc2f": "concat"}
+    settings = {"cue_groups": groups, "encoded": ["text", "image", "weather"]}
     train(own, recipe=quick, settings=settings, progress=False, **encoders).save(tmp_path / "model")
 
     model = load(tmp_path / "model")
@@ -106,11 +106,12 @@ def test_reading_the_cache_and_the_results_table_import_no_torch():
 import sys, numpy as np, cogsent_models.posts
 from affect_cues import Sources
 from cogsent_models.results.table import results_table
+from cogsent_models.results.tasks import Classes
 from cogsent_models.streams.featurizer import Featurizer
 from cogsent_models.streams.stream import StreamConfig
 featurizer = Featurizer({"text": StreamConfig(), "image": StreamConfig()}, Sources())
 [text], [image] = featurizer.read("text", ["hi"]), featurizer.read("image", [np.zeros((9, 9, 3))])
-table = results_table({"post": np.array([[0.2, 0.8]])}, ["a", "b"], ["ok"])
+table = results_table(Classes(), {"post": np.array([[0.2, 0.8]])}, ["a", "b"], ["ok"])
 print(len(text.cues), len(image.cues), table["prediction"][0], "torch" in sys.modules)
 """
     assert (

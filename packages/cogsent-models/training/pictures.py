@@ -39,14 +39,14 @@ def mvsa(data: Path) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def faces(data: Path) -> pd.DataFrame:
+def faces(data: Path, labels: dict[str, str] = FACE_LABELS, size: int = 150) -> pd.DataFrame:
     """A sample of FER-2013's faces. Those for validation come from its training split."""
     folder = cache_folder() / "fer2013"
     if not folder.exists():
         shutil.unpack_archive(data / "fer2013.tar.xz", cache_folder(), filter="data")
     rows = []
-    for emotion, label in FACE_LABELS.items():
-        count = 300 if emotion == "happy" else 150
+    for emotion, label in labels.items():
+        count = 300 if emotion == "happy" else size
         learned, test = (sorted((folder / part / emotion).iterdir()) for part in ("train", "test"))
         parts = learned[:count], learned[-count // 6 :], test[: count // 3]
         rows += [(str(p), label, part) for part, own in zip(PARTS, parts, strict=True) for p in own]

@@ -35,15 +35,14 @@ STRENGTHS = {"face": 0.1, "voice": 0.0005}
 EXPRESSIONS = 7  # of a face's token; the lips' measures differ more between people than moods
 
 
-def clips(data: Path, plain: Path) -> pd.DataFrame:
+def all_clips(data: Path, plain: Path) -> pd.DataFrame:
     rows = [(file, "plain", file.stem.split("-")[0], "neutral") for file in plain.iterdir()]
     for file in (data / "clips/ravdess").iterdir():
         fields = file.stem.split("-")
         rows.append((file, "ravdess", f"r{fields[-1]}", RAVDESS.get(int(fields[2]))))
     for file in (data / "clips/javanese").iterdir():
         rows.append((file, "javanese", f"j{file.name[:2]}", JAVANESE.get(int(file.name[6:8]))))
-    table = pd.DataFrame(sorted(rows, key=str), columns=["cell", "source", "speaker", "label"])
-    return table.dropna(ignore_index=True)
+    return pd.DataFrame(sorted(rows, key=str), columns=["cell", "source", "speaker", "label"])
 
 
 def in_a_room(file: Path, seed: int) -> bytes:
@@ -103,7 +102,7 @@ def report(name: str, means: np.ndarray, table: pd.DataFrame, strength: float) -
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("plain", type=click.Path(exists=True, path_type=Path))
 def main(data: Path, plain: Path) -> None:
-    table, weights = clips(data, plain), {}
+    table, weights = all_clips(data, plain).dropna(ignore_index=True), {}
     rooms = table.assign(cell=list(map(in_a_room, table["cell"], table.index)))
     parts = {"voice": pd.concat([table, rooms]), "face": table[table["source"] == "javanese"]}
     for name, own in parts.items():

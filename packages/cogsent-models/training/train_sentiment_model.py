@@ -26,6 +26,7 @@ from cogsent_models.streams.image import ImageStream
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.text import MULTILINGUAL, TextStream
 from cogsent_models.training.start import ADAPTERS, Start, fresh_start
+from cogsent_models.training.tables import Tables
 from cogsent_models.training.train import train_from
 from safetensors.torch import load_file
 from sklearn.linear_model import Ridge
@@ -126,7 +127,9 @@ def main(data: Path, folder: Path) -> None:
         posts_of(pairs.pairs(data, part, photos[photos["part"] == part], drawn[part]))
         for part in pairs.SHARES
     )
-    saved, featurizer = train_from(start_of(data, gate), {}, learned, valid, 42, progress=True)
+    saved, featurizer = train_from(
+        start_of(data, gate), {}, Tables(learned, valid), 42, progress=True
+    )
     model = Model(replace(saved, split=None), featurizer)
     lean(model, data)
     model.save(folder)

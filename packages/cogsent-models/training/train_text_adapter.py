@@ -53,15 +53,15 @@ class LowRankLinear(nn.Module):
 class Tasks(nn.Module):
     """A linear layer on the mean token for each task. It gives the loss of each text."""
 
-    def __init__(self, encoder: TextEncoder) -> None:
+    def __init__(self, encoder: TextEncoder, sizes: list[int]) -> None:
         super().__init__()
-        self.encoder = encoder
-        self.linear = nn.Linear(encoder.model.config.hidden_size, sum(TASKS.values()))
+        self.encoder, self.sizes = encoder, sizes
+        self.linear = nn.Linear(encoder.model.config.hidden_size, sum(sizes))
 
     def logs(self, ids: Tensor, mask: Tensor) -> Tensor:
         tokens = self.encoder.eval()(ids, mask) * mask[..., None]  # so few passes need no dropout
         logits = self.linear(tokens.sum(1) / mask.sum(1, keepdim=True))
-        return torch.cat([own.log_softmax(1) for own in logits.split([*TASKS.values()], 1)], 1)
+        return torch.cat([own.log_softmax(1) for own in logits.split(self.sizes, 1)], 1)
 
     def forward(self, ids: Tensor, mask: Tensor, targets: Tensor) -> Tensor:
         return -(targets * self.logs(ids, mask)).sum(1)
@@ -157,19 +157,26 @@ def passes(data: Path, texts: pd.DataFrame, language: str) -> list[pd.DataFrame]
     ]
 
 
-def learn(encoder: TextEncoder, table: pd.DataFrame, rate: float) -> Tasks:
-    tasks = Tasks(encoder)
+def learn(
+    encoder: TextEncoder, table: pd.DataFrame, rate: float, sizes: list[int], epochs: int = 1
+) -> Tasks:
+    """`sizes` has the number of classes in each task."""
+    tasks = Tasks(encoder, sizes)
     ids = encoder.tokenize([corpora.as_read(text) for text in table["text"]])[0]
     targets = torch.from_numpy(np.stack(table["target"]))
     fit(
         tasks,
         lambda numbers: (*map(torch.from_numpy, pad([ids[n] for n in numbers])), targets[numbers]),
         len(ids),
-        Schedule(epochs=1, batch_size=32, learning_rate=rate, micro_batch=32),
+        Schedule(epochs=epochs, batch_size=32, learning_rate=rate, micro_batch=32),
         seed=0,
         lengths=[len(own) for own in ids],
     )
     return tasks
+
+
+def save_updates(encoder: TextEncoder, file: Path) -> None:
+    save_file({name: weight.half() for name, weight in encoder.trained_weights().items()}, file)
 
 
 @click.command(help=__doc__)
@@ -180,9 +187,8 @@ def main(language: str, data: Path) -> None:
     torch.manual_seed(0)
     encoder = with_updates(checkpoint)
     for table, rate in zip(passes(data, texts, language), RATES, strict=False):
-        tasks = learn(encoder, corpora.without_checks(table, data), rate)
-    updates = {name: weight.half() for name, weight in encoder.trained_weights().items()}
-    save_file(updates, ADAPTERS / f"{checkpoint.digest}.safetensors")
+        tasks = learn(encoder, corpora.without_checks(table, data), rate, [*TASKS.values()])
+    save_updates(encoder, ADAPTERS / f"{checkpoint.digest}.safetensors")
     report(tasks.cpu(), texts[texts["part"] == "valid"].drop_duplicates("text"))
 
 

@@ -20,7 +20,7 @@ LEAN = 1.0
 
 
 def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:
-    """The table with each picture's `summary`, and its `words` if the gate picks it."""
+    """The table with each picture's `summary` and `cues`, and its `words` if the gate picks it."""
     streams = {
         "text": StreamConfig(),
         "image": ImageStream.configure(None, DEFAULT, published=False),
@@ -31,6 +31,7 @@ def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:
     read = [post["image"] for post in tqdm(posts, "Looking at pictures", len(table))]
     return table.assign(
         summary=[own.tokens[0].astype(np.float32) for own in read],
+        cues=[own.cues for own in read],
         words=[own.facts.get(IMAGE_TEXT, "") for own in read],
     )
 

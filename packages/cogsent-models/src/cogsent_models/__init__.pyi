@@ -19,6 +19,8 @@ from .posts import LabelledPosts as LabelledPosts
 from .recipes import RECIPES as RECIPES
 from .recipes import Recipe as Recipe
 from .results.metrics import Metrics as Metrics
+from .results.metrics import ScoreMetrics as ScoreMetrics
+from .results.metrics import TagMetrics as TagMetrics
 from .results.metrics import measure as measure
 from .streams.stream import Reading as Reading
 from .streams.stream import Stream as Stream

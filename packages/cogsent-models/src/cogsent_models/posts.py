@@ -1,6 +1,7 @@
 """Posts as users give them: a column for each stream, and perhaps labels."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from os import PathLike
@@ -8,10 +9,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from affect_cues import InputError, Posts, label_key, read_posts
+from affect_cues import InputError, Posts, label_key, read_posts, with_turns
 
-from cogsent_models.labels import LabelMap, map_to_fill_in, mapped, plain_spellings
-from cogsent_models.streams.stream import POST, all_streams, other_columns
+from cogsent_models.labels import (
+    LabelMap,
+    map_to_fill_in,
+    mapped,
+    number_in,
+    plain_spellings,
+    tags_in,
+)
+from cogsent_models.streams.stream import CONVERSATION, POST, all_streams, other_columns
 
 Cells = dict[str, list[Any]]
 """The cells of each column that was given, such as "text", with one for each post."""
@@ -51,11 +59,11 @@ def _is_blank(cell: Any) -> bool:
 
 
 def cells_of(arguments: Mapping[str, list[Any]]) -> Cells:
-    """From arguments such as `texts` to their columns."""
+    """From arguments such as `texts` to their columns. Each post gets its earlier turns."""
     for name in arguments.keys() - {"texts", "images", "videos"}:
         if name not in (known := {f"{own.column}s": 0 for own in all_streams().values()}):
             raise InputError(f"No stream reads {name}. There are {', '.join(known)}.")
-    return {name.removesuffix("s"): cells for name, cells in arguments.items()}
+    return with_turns({name.removesuffix("s"): cells for name, cells in arguments.items()})
 
 
 def size_of(cells: Cells) -> int:
@@ -77,10 +85,12 @@ class LabelledPosts:
     Args:
         images: Paths, bytes, Pillow images or RGB arrays.
         videos: The paths or bytes of video or sound files.
-        labels: Any class names. Case and spacing do not count, and 1.0 is 1.
+        labels: Any class names, in which case and spacing do not count, and 1.0 is 1. Or each
+            post's tags, as a list or as "a;b". Or numbers.
         rows: What messages and the saved split call each post. The default counts from 1.
         others: `text_labels` and `image_labels` give the class of that stream alone, where it is
-            known. Another stream's cells and labels are named in the same way.
+            known. Another stream's cells and labels are named in the same way. `conversations`
+            names the conversation of each post, whose turns are taken to be in order.
     """
 
     texts: list[Any]
@@ -108,7 +118,8 @@ class LabelledPosts:
         for name, cells in ({name: [None] * size for name in usual} | given).items():
             setattr(self, name, list(map(label_key, cells)) if name.endswith("labels") else cells)
         self.rows = given.get("rows", list(range(1, size + 1)))
-        _ = self.cells  # names an argument that no stream reads
+        if CONVERSATION in (columns := self.cells):  # a part that is taken keeps its earlier turns
+            self.conversations = columns[CONVERSATION]
 
     @classmethod
     def read(
@@ -125,6 +136,7 @@ class LabelledPosts:
 
         The other options are those of `affect_cues.read_posts`.
         """
+        options.setdefault("conversation_column", CONVERSATION)
         parts = read_posts(
             path, label_column=label_column, other_columns=other_columns(), **options
         )
@@ -197,3 +209,35 @@ class LabelledPosts:
                     f"label a class: {map_to_fill_in(set(labels) - number.keys())}"
                 )
         return np.array([number[label] for label in labels], int)
+
+    def tag_marks(self, tags: Sequence[str]) -> np.ndarray:
+        """(posts, tags), with 1 for a post's tags, and NaN if it has no label."""
+        marks = {"": np.full(len(tags), np.nan)}
+        for row, label in zip(self.rows, self.labels, strict=True):
+            if label in marks:
+                continue
+            if unknown := {*(own := tags_in(label))} - {*tags}:
+                raise InputError(
+                    f"Row {row} has the tag {min(unknown)[:60]!r}, which is not one of the model's "
+                    f"({', '.join(tags)}). Rename it with --label-map, or leave it out with "
+                    f"--label-map '{min(unknown)[:60]}='."
+                )
+            marks[label] = np.isin(tags, own)
+        return np.array([marks[label] for label in self.labels], "f4").reshape(-1, len(tags))
+
+    def scores(self) -> np.ndarray:
+        """The number in each label, or NaN for a blank one."""
+        numbers = list(map(number_in, self.labels))
+        for row, label, number in zip(self.rows, self.labels, numbers, strict=True):
+            if label and number is None:
+                raise InputError(
+                    f"Row {row} has the label {label[:60]!r}, which is not a number. Change or "
+                    "blank it, or give it one with --label-map."
+                )
+        commas = [label for label in self.labels if "," in label]
+        if commas and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", own) for own in commas):
+            raise InputError(
+                f"The comma in the label {commas[0]!r} may mark thousands or decimals. Save the "
+                "numbers with no mark for thousands, and with a point for decimals."
+            )
+        return np.array(numbers, float)

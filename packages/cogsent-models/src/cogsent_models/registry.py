@@ -43,7 +43,7 @@ class Registry(Generic[Class]):
                     raise InputError(message) from error
         if name not in self.classes:
             raise InputError(
-                f"No {self.kind} is registered as {name!r}. Install the package that has it, or "
-                f"choose one of {', '.join(self.names())}."
+                f"No {self.kind} is registered as {name!r}. Install the package that has it, "
+                f"register your class under that name, or choose one of {', '.join(self.names())}."
             )
         return self.classes[name]

@@ -9,7 +9,7 @@ from cogsent_models.app.server.access import Access
 from cogsent_models.app.server.app import create_app
 from cogsent_models.app.server.limits import Limits
 from cogsent_models.app.server.listen import address, listen, server_of
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET_CHROMIUM = [
     "--disable-gpu",
@@ -19,6 +19,8 @@ QUIET_CHROMIUM = [
     "--disable-component-update",
     "--disable-sync",
 ]
+
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +62,34 @@ def browser():
         pytest.skip("There is no chromium on PATH.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address at phone width. The page may ask for nothing outside it, nor log errors."""
+    page, outside, errors = browser.new_page(viewport={"width": 360, "height": 740}), [], []
+    page.set_default_timeout(60_000)
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
+
+    def open_page(url, within=None):
+        def is_outside(address):
+            return not address.startswith((str(within or url), "blob:", "data:"))
+
+        page.route(is_outside, lambda route: outside.append(route.request.url) or route.abort())
+        page.goto(str(url))
+        return page
+
+    yield open_page
+    page.close()
+    assert (outside, errors) == ([], [])
+
+
+@pytest.fixture
+def check_text_stays_text_and_fits():
+    def check(page):
+        assert page.locator("[data-planted]").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth)")
+
+    return check

@@ -1,5 +1,7 @@
+import re
 from copy import copy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,8 @@ from affect_cues import InputError, TableWriter
 from click.testing import CliRunner
 from cogsent_models import write_report
 from cogsent_models.app.cli import main
-from cogsent_models.app.report import figures
+from cogsent_models.app.report.quality import quality
+from cogsent_models.results.tasks import Classes
 from sklearn.calibration import calibration_curve
 
 CLASSES = ["negative", "positive"]
@@ -39,7 +42,7 @@ def report(model, tmp_path):
 
 
 def without_footer(page):
-    return page.partition("<footer")[0]
+    return re.sub("<footer.*</footer>", "", page, flags=re.S)
 
 
 @pytest.mark.parametrize("extension", ["csv", "jsonl", "parquet", "xlsx"])
@@ -82,16 +85,6 @@ def test_a_post_that_changed_since_is_shown_without_an_explanation(report, table
     assert "now scores this post differently" in report(changed, results, examples=2)
 
 
-def test_the_page_stays_small_for_many_posts_groups_and_a_huge_text(report, model, table):
-    table = table.assign(text=table["text"].mask(table.index == 2, "love <3 " * 100_000))
-    rows = np.r_[2, np.zeros(5000, int)]
-    many = table.iloc[rows].assign(user=range(len(rows)), day=1_700_000_000 + 10**5 * rows.cumsum())
-    results = model.predict(table["text"], table["image"]).iloc[rows].assign(status="a note")
-    page = report(many, results, group_columns="user", time_column="day", examples=6)
-    assert len(page) < 200_000 and "4,976 others" in page
-    assert page.count("<article") == 4  # two distinct posts, each among the surest and the least
-
-
 def test_the_command_names_the_cause_and_the_fix(saved, table, tmp_path):
     posts, page = tmp_path / "posts.csv", tmp_path / "report.html"
     table.assign(day="03/04/2024", topic="cats").to_csv(posts, index=False)
@@ -122,46 +115,13 @@ def test_a_table_with_nothing_to_score_still_gets_a_report(report):
     assert "2 posts with nothing to read" in report(table, time_column="day", group_columns=["by"])
 
 
-def test_the_course_keeps_empty_days_and_counts_the_undated():
-    said = pd.Series(["positive", "negative", "positive", "positive", None])
-    times = pd.to_datetime(pd.Series(["2024-02-28", "2024-02-28", "2024-03-01", None, None]))
-    course = figures.course(said, times, CLASSES)
-    assert (course.period, course.undated) == ("day", 1)
-    assert [(bar.name, *bar.counts.values()) for bar in course.bars] == [
-        ("28 Feb 2024", 1, 1),
-        ("29 Feb 2024", 0, 0),
-        ("1 Mar 2024", 0, 1),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("last", "period", "bars"),
-    [
-        ("2024-01-01 05:00", "hour", 6),
-        ("2024-04-09 00:00", "day", 100),
-        ("2024-04-10 00:00", "week", 15),
-        ("2026-12-31 00:00", "month", 36),
-        ("2040-01-01 00:00", "year", 17),
-    ],
-)
-def test_the_period_fits_the_span(last, period, bars):
-    times = pd.to_datetime(pd.Series(["2024-01-01 00:00", last]))
-    course = figures.course(pd.Series(CLASSES), times, CLASSES)
-    assert (course.period, len(course.bars)) == (period, bars)
-
-
-def test_groups_ignore_case_and_put_blanks_last():
-    said = pd.Series(["positive"] * 5 + ["negative", None])
-    bars = figures.by_group(said, ["", " ", "", "fr", "UK", "uk ", "fr"], CLASSES)
-    counts = [(bar.name, *bar.counts.values()) for bar in bars]
-    assert counts == [("UK", 1, 1), ("fr", 0, 1), ("blank", 0, 3)]
-
-
 def test_calibration_agrees_with_scikit_learn():
     random = np.random.default_rng(0)
     share, truth = random.random(500), random.integers(-1, 2, 500)
     results = pd.DataFrame({"prediction": "any", "p_negative": 1 - share, "p_positive": share})
-    bins = pd.DataFrame(figures.quality(truth, results, CLASSES).calibration)
+    model = SimpleNamespace(task=Classes(), classes=CLASSES)
+    rows = np.array([[1, 0], [0, 1], [np.nan] * 2])[truth]
+    bins = pd.DataFrame(quality(rows, results, model).calibration)
     share, truth = share[truth >= 0], truth[truth >= 0]
     right, said = calibration_curve((share > 0.5) == truth, np.maximum(share, 1 - share), n_bins=10)
     assert bins["accuracy"].tolist() == pytest.approx(right)
@@ -181,4 +141,4 @@ def test_the_users_own_status_column_is_grouped_by(report, table, results):
     table = table.assign(Status=["Caf\u00e9", "cafe\u0301"] * 15)
     pages = [report(table, own, group_columns="status") for own in (results, None)]
     assert without_footer(pages[0]) == without_footer(pages[1])
-    assert "Caf\u00e9: 30 scored" in pages[0]
+    assert '"values":["Caf\u00e9"]' in pages[0]

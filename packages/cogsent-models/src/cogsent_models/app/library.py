@@ -1,17 +1,19 @@
 """What Python programs call: `load`, `train`, and the model that both give."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import torch
-from affect_cues import InputError, Sources
+from affect_cues import MOST_TURNS, InputError, Sources, Turn
 
 from cogsent_models.model import folder
+from cogsent_models.model.choices import with_head, with_rules
 from cogsent_models.model.folder import Place
 from cogsent_models.model.predictor import Predictor
-from cogsent_models.posts import LabelledPosts, check_posts
+from cogsent_models.posts import LabelledPosts
 from cogsent_models.recipes import Recipe
+from cogsent_models.streams.stream import CONVERSATION
 
 if TYPE_CHECKING:
     from cogsent_models.app.views.explanation import Explanation
@@ -23,33 +25,60 @@ class Model(Predictor):
     """What `load` and `train` give."""
 
     def explain(
-        self, text: str | None = None, image: Any = None, video: Any = None, **others: Any
+        self,
+        text: str | None = None,
+        image: Any = None,
+        video: Any = None,
+        *,
+        earlier: Sequence[str | Mapping[str, Any]] = (),
+        tag: str | None = None,
+        **others: Any,
     ) -> "Explanation":
         """Why one post gets its answer.
 
         `image` is a path, bytes, a Pillow image or an array, or a list of the post's pictures.
-        `video` is the path or the bytes of a video or a sound file.
+        `video` is the path or the bytes of a video or a sound file. `earlier` has the turns
+        before it in its conversation, each as a text or as a dict with "text", "image" or "video".
+        For a model of tags, `tag` names the one to explain, in place of the likeliest.
         """
         from cogsent_models.app.views.explanation import Explanation
         from cogsent_models.explanation.explain import explain
 
         clip = {} if video is None else {"video": video}
-        return Explanation(**vars(explain(self, {"text": text, "image": image, **clip, **others})))
+        if earlier:
+            turns = [earlier] if isinstance(earlier, str) else earlier
+            posts = ({"text": own} if isinstance(own, str) else own for own in turns)
+            others[CONVERSATION] = Turn("", tuple(posts)[-MOST_TURNS:])
+        post = {"text": text, "image": image, **clip, **others}
+        return Explanation(**vars(explain(self, post, tag)))
 
 
-def load(source: Place = None, *, text_encoder: Place = None, image_encoder: Place = None) -> Model:
-    """Load the shipped model, or the one in a folder or on the Hugging Face hub.
+def load(
+    source: Place = None,
+    *,
+    text_encoder: Place = None,
+    image_encoder: Place = None,
+    head: str | None = None,
+    rules: Place = None,
+) -> Model:
+    """Load the shipped sentiment model, "emotions", or one in a folder or on the Hugging Face hub.
 
-    `text_encoder` and `image_encoder` name folders that hold the model's pretrained encoders,
-    which otherwise come from the hub.
+    Args:
+        text_encoder: A folder that holds the model's text encoder, in place of the hub's copy.
+        image_encoder: The same for pictures.
+        head: Of a model that was trained on several tables, the one whose classes to give.
+        rules: A file with rules of your own, for a model that reasons.
     """
-    return Model(folder.read(source, {"text": text_encoder, "image": image_encoder}))
+    saved = folder.read(source, {"text": text_encoder, "image": image_encoder})
+    config = with_head(saved.config, head) if head else saved.config
+    return Model(replace(saved, config=with_rules(config, rules) if rules else config))
 
 
 def train(
-    posts: LabelledPosts,
-    valid: LabelledPosts | None = None,
+    posts: LabelledPosts | Mapping[str, LabelledPosts],
+    valid: LabelledPosts | Mapping[str, LabelledPosts] | None = None,
     *,
+    task: str | None = None,
     model: str | None = None,
     settings: Mapping[str, Any] | None = None,
     recipe: str | Recipe | None = None,
@@ -65,24 +94,31 @@ def train(
     """Train a model. After an interruption, the same call goes on from its last epoch.
 
     Args:
+        posts: For "cerebral" also several tables by name, each of which gets a head.
         valid: The posts that pick the epoch and calibrate. The default is a part of `posts`.
+        task: "classes", "tags" for several labels a post, or "score" for numbers. The default is
+            classes, and refuses labels that look like one of the others.
         model: One of `model_names()`. The default is "cogsent", or with `start` that model.
         settings: That model's own settings, in place of the recipe's and its defaults.
         recipe: "default", "paper" or a `Recipe`. With `start`, the default is that model's.
         epochs: The most epochs, in place of the recipe's number.
-        start: A saved model to start from, or "shipped". Its classes may be other ones.
+        start: A saved model to start from, or "shipped". Its classes may be other ones. The
+            default is "shipped" if the classes are sentiments and you choose no model, settings,
+            recipe, encoder or sources.
         text_encoder: The hub id or folder of a transformers model, in place of the recipe's.
         image_encoder: The same for pictures, where timm models work too.
         face_encoder: A picture encoder for the frames of a speaker's face.
         sources: Where the cues come from. The choice is saved with the model.
     """
     from cogsent_models.training.start import fresh_start, saved_start
+    from cogsent_models.training.tables import Tables
     from cogsent_models.training.train import train_from
 
-    valid = LabelledPosts(labels=[]) if valid is None else valid
-    check_posts(posts=posts, valid=valid)
+    tables = Tables(posts, valid, task)
     encoders = {"text": text_encoder, "image": image_encoder, "face": face_encoder}
     settings = settings or {}
+    if not any([start, model, settings, recipe, sources, *encoders.values()]):
+        start = "shipped" if tables.are_sentiments() else None
     if start is None:
         begin = fresh_start(model or "cogsent", settings, recipe or "default", sources or Sources())
     else:
@@ -93,4 +129,4 @@ def train(
         schedule = replace(begin.recipe.schedule, epochs=epochs, min_steps=0)
         begin = replace(begin, recipe=replace(begin.recipe, schedule=schedule))
     with torch.random.fork_rng(devices=[]):  # the caller's random numbers go on as they would
-        return Model(*train_from(begin, encoders, posts, valid, seed, progress))
+        return Model(*train_from(begin, encoders, tables, seed, progress))

@@ -11,6 +11,7 @@ from affect_cues import read_clip
 from cogsent_models.arrays import chunks
 from cogsent_models.explanation.findings import Moment, PickedSpeaker
 from cogsent_models.model.predictor import Predictor
+from cogsent_models.results.tasks import Classes
 from cogsent_models.streams.clip import ClipStream, spans_of
 from cogsent_models.streams.face import SPEAKER
 from cogsent_models.streams.featurizer import Post
@@ -23,7 +24,8 @@ MOST_MOMENTS, WORDLESS = 16, 2.0
 
 def course_of(model: Predictor, post: Post) -> list[Moment]:
     """Pictures and typed words belong to no moment, so they are left out."""
-    if not (stretches := _stretches(post[CLIP]) if CLIP in post else []):
+    has_course = CLIP in post and model.task == Classes()
+    if not (stretches := _stretches(post[CLIP]) if has_course else []):
         return []
     streams = {name: own for name, own in post.items() if name != CLIP}
     posts = [

@@ -4,12 +4,14 @@ import re
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from affect_cues import (
     InputError,
     find_faces,
     fired_words,
+    label_key,
     picture_name,
     pictures_in,
     read_picture,
@@ -28,7 +30,9 @@ from cogsent_models.model.predictor import Predictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
+from cogsent_models.reasoning.reasons import COLUMNS
 from cogsent_models.results.table import row_of
+from cogsent_models.results.tasks import Tags
 from cogsent_models.streams.clip import VIDEO
 from cogsent_models.streams.picture_words import IMAGE_TEXT, with_words
 from cogsent_models.streams.several_pictures import COUNTED
@@ -38,9 +42,10 @@ from cogsent_models.streams.transcript import TRANSCRIPT, frames_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 """Half an emoji, which no file can hold. The model reads it as a space too."""
+OF_CLASSES = ("confidence", "text_sentiment", "image_sentiment", "conflict")
 
 
-def explain(model: Predictor, given: dict[str, Any]) -> Findings:
+def explain(model: Predictor, given: dict[str, Any], tag: str | None) -> Findings:
     """For a post's cell in each column, or None."""
     if isinstance(given["text"], list | tuple | pd.Series) and not text_of(given["text"])[0]:
         raise InputError("explain takes one post, and so one text, not a list of them.")
@@ -55,12 +60,14 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
     present = [name for name in batch if post[name].present]
     read = [g for name in present for g in STREAMS[name].groups if g in network.head.cue_groups]
     encoded = [name for name in present if name in network.head.encodes(network.head.settings)]
-    baseline, parts = dict.fromkeys(model.classes, 1 / len(model.classes)), list[Part]()
+    baseline, parts = dict(zip(model.classes, network.unknown.tolist(), strict=True)), list[Part]()
     if present:
         baseline, parts = share_out(network, batch, model.classes, read, encoded)
     parts += manner_parts(model, post)
 
-    trials = Trials(model, post, model.classes.index(answer["prediction"]), answer["confidence"])
+    outputs = np.array([answer[name] for name in model.task.output_columns(model.classes)])
+    about = _about(model, outputs, tag)
+    trials = Trials(model, post, number := model.classes.index(about), outputs[number].item())
     slopes = _slopes(network, batch, trials.number)
     words = with_words(with_words(given["text"], answer.get(TRANSCRIPT)), answer.get(IMAGE_TEXT))
     typed = text_of(words)[0] if "text" in present else ""
@@ -77,14 +84,24 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
     if pixels is not None:
         stream, share = (
             model.featurizer.streams["image"],
-            _share_of_faces(parts, answer["prediction"]),
+            _share_of_faces(parts, about),
         )
         regions = weigh_regions(stream, pixels, slopes.image.tokens, faces, share)
         if chosen := [region.box for region in regions if region.chosen]:
-            [regions_effect] = trials.falls("image", [blanked(pixels, chosen)])
+            [left] = trials.replaced("image", [blanked(pixels, chosen)]).tolist()
+            regions_effect = round(trials.probability - left, 6)
     fired = fired_words(typed, sources=sources) if "lex" in read else []
+    with torch.no_grad():
+        [reasons] = network.head.reasons(network.scale(batch))
+    answer = {name: cell for name, cell in answer.items() if not (reasons and name in COLUMNS)}
+    answer = dict.fromkeys(OF_CLASSES) | answer
     return Findings(
-        probabilities={name: answer.pop(f"p_{name}") for name in model.classes},
+        task=model.task,
+        tag=about if isinstance(model.task, Tags) else None,
+        **(reasons._asdict() if reasons else {}),
+        probabilities={
+            name: answer.pop(f"p_{name}") for name in model.classes if f"p_{name}" in answer
+        },
         **{own.name: answer.pop(own.name) for own in fields(Findings) if own.name in answer},
         extras=answer,
         baseline=baseline,
@@ -96,7 +113,7 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         regions_effect=regions_effect,
         faces=faces,
         cues=unusual_cues(network, batch, read, fired) if network.head.standardised else [],
-        fusion=_fusion(network, batch) if present == ["text", "image"] else None,
+        fusion=_fusion(network, batch) if [*batch] == present == ["text", "image"] else None,
         picture=pixels,
         pictures=names if several else [],
         counted=counted if several else None,
@@ -104,6 +121,17 @@ def explain(model: Predictor, given: dict[str, Any]) -> Findings:
         speaker=speaker,
         portrait=portrait,
     )
+
+
+def _about(model: Predictor, outputs: np.ndarray, tag: str | None) -> str:
+    """The tag that is asked for, or else the likeliest of the answer's."""
+    if tag is None:
+        return model.classes[np.argmax(outputs + model.task.answers(outputs[None])[0])]
+    if not isinstance(model.task, Tags):
+        raise InputError("Only a model of tags takes a tag to explain.")
+    if label_key(tag) not in model.classes:
+        raise InputError(f"The model has no tag {tag[:60]!r}. It has {', '.join(model.classes)}.")
+    return label_key(tag)
 
 
 # cuDNN takes an LSTM's gradient only in training.

@@ -7,6 +7,9 @@ from typing import Any, Literal
 import numpy as np
 from affect_cues import Face
 
+from cogsent_models.reasoning.proof import Feeling, Proof
+from cogsent_models.results.tasks import SCORE, Classes, Score, Task
+
 Box = tuple[float, float, float, float]
 PIXELS = ("picture", "portrait")
 
@@ -33,12 +36,9 @@ class Word:
     """How far the predicted class's probability falls when it is deleted. None if not tried."""
     alone: float | None = None
     """How much likelier that class is for a post of only this word than for one of only "the"."""
-
-    @property
-    def weight(self) -> float:
-        """The mean of the two. Deleting alone would miss a word that another one backs up."""
-        measured = [own for own in (self.effect, self.alone) if own is not None]
-        return sum(measured) / max(len(measured), 1)
+    weight: float = 0.0
+    """The mean of the two in log-odds, which still move where a probability is all but 1. For a
+    score it is in the score's unit. Deleting alone would miss a word that another one backs up."""
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,12 @@ class Findings:
     """Why one post gets its answer.
 
     The fields up to `conflict` are those of `Model.predict`. For each class, `baseline` plus the
-    effects of all `parts` is its probability. What a post or a model lacks is empty or None.
+    effects of all `parts` is its probability. For a score, they add up to it, and all effects are
+    in its unit. What a post or a model lacks is empty or None.
     """
 
-    prediction: str
-    confidence: float
+    prediction: str | float
+    confidence: float | None
     probabilities: dict[str, float]
     status: str
     text_sentiment: str | None
@@ -151,6 +152,17 @@ class Findings:
     speaker: PickedSpeaker | None = None
     portrait: np.ndarray | None = None
     """The speaker's head, in RGB."""
+    feeling: Feeling | None = None
+    proof: Proof | None = None
+    """It is the reason for the prediction only if it `supports` it."""
+    task: Task = Classes()  # noqa: RUF009
+    tag: str | None = None
+    """For a model of tags, the one that is explained."""
+
+    @property
+    def about(self) -> str:
+        """What the words and the regions speak for: the predicted class, that tag, or "score"."""
+        return SCORE if isinstance(self.task, Score) else self.tag or str(self.prediction)
 
     def to_dict(self) -> dict[str, Any]:
         """All but the pictures, in JSON's types."""

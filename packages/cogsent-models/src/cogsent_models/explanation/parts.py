@@ -114,7 +114,7 @@ def _cue_variants(name: str, own: Modality, scaler: Scaler, players: Sequence[st
     choices = product((False, True), repeat=len(players))
     kept = [dict(zip(players, choice, strict=True)) for choice in choices]
     keep = own.mask.new_tensor([[one.get(group, True) for group in owners] for one in kept])
-    return torch.where(keep, own.cues, scaler.cue_moments[0])
+    return torch.where(keep | own.cues.isnan(), own.cues, scaler.cue_moments[0])
 
 
 def _token_variants(own: Modality, scaler: Scaler, plays: bool) -> list[Tensor]:

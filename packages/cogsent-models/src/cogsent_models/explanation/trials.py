@@ -5,10 +5,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import logit
 
 from cogsent_models.model.predictor import Predictor
+from cogsent_models.results.tasks import Score
 from cogsent_models.streams.featurizer import Post
 from cogsent_models.streams.stream import POST, STREAMS
+
+EDGE = 1e-6
+"""Nearer to 1, a probability in float32 is mostly rounding."""
 
 
 @dataclass(frozen=True)
@@ -18,17 +23,25 @@ class Trials:
     number: int
     probability: float
 
-    def falls(self, stream: str, cells: Iterable[Any]) -> list[float]:
-        """How far the class `number` falls from `probability` with each cell."""
-        return [round(self.probability - left, 6) for left in self._with(self.post, stream, cells)]
+    def replaced(self, stream: str, cells: Iterable[Any]) -> np.ndarray:
+        """The probability of the class `number` with each cell in place of the post's own."""
+        return self._with(self.post, stream, cells)
 
-    def alone(self, stream: str, cells: Iterable[Any]) -> list[float]:
-        """The probability of that class for a post that has only each cell."""
+    def alone(self, stream: str, cells: Iterable[Any]) -> np.ndarray:
+        """Its probability for a post that has only each cell."""
         blank = {name: STREAMS[name].missing() for name in self.model.config.network.shapes}
         return self._with(blank, stream, cells)
 
-    def _with(self, post: Post, stream: str, cells: Iterable[Any]) -> list[float]:
+    def stretched(self, outputs: Any) -> np.ndarray:
+        """As log-odds, or a score as it is."""
+        return (
+            outputs
+            if isinstance(self.model.task, Score)
+            else logit(np.clip(outputs, EDGE, 1 - EDGE))
+        )
+
+    def _with(self, post: Post, stream: str, cells: Iterable[Any]) -> np.ndarray:
         variants = self.model.featurizer.without_cache().read(stream, cells)
         left = self.model.shares([{**post, stream: own} for own in variants])[POST][:, self.number]
-        # A post that was a single word has no answer without it, so all classes are as likely.
-        return np.nan_to_num(left, nan=1 / len(self.model.classes)).tolist()
+        # A post that was a single word has no answer without it.
+        return np.nan_to_num(left, nan=self.model.network.unknown[self.number].item())

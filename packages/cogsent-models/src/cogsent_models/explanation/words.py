@@ -28,11 +28,14 @@ FLAT_WORD = "the"
 
 _SIGN = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_BETWEEN = "a|an|the|very|so|too|that|really|even"
+_DENIAL = rf"(?i:(?:not|never|no|cannot|\p{{L}}+n['’]t) (?:(?:{_BETWEEN}) )?(?!https?:)(?=\p{{L}}))"
+"""It stays with its word, or "impressed" would seem to make "not impressed" negative."""
 _WORD = regex.compile(
     rf"(?:https?://|[@#])[^\s{_SIGN[1:]}+"  # a link, a mention or a tag
     rf"|(?:(?={_SIGN})\X)+"  # a run of emoji
     rf"|{_UNSPACED}{{1,4}}"
-    rf"|(?:(?!{_SIGN}|{_UNSPACED})\S)+"
+    rf"|{_DENIAL}?(?:(?!{_SIGN}|{_UNSPACED})\S)+"
 )
 
 
@@ -63,17 +66,20 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
         tried = list(dict.fromkeys(felt + ranked))[:count]
 
     # Links and mentions never reach the model.
-    effects: dict[int, float | None] = dict.fromkeys(legible)
-    alone: dict[int, float] = {}
+    figures: dict[int, tuple[float | None, ...]] = dict.fromkeys(legible, (None,))
     if tried:
         variants = [f"{text[: found[n].start()]} {text[found[n].end() :]}" for n in tried]
-        effects |= dict(zip(tried, trials.falls("text", variants), strict=True))
-        flat, *shares = trials.alone("text", [FLAT_WORD, *(words[n] for n in tried)])
-        alone = {n: round(share - flat, 6) for n, share in zip(tried, shares, strict=True)}
-    return [
-        Word(m[0], m.start(), m.end(), effects.get(n, 0.0), alone.get(n))
-        for n, m in enumerate(found)
-    ]
+        figures |= zip(tried, _measured(trials, variants, [words[n] for n in tried]), strict=True)
+    return [Word(m[0], m.start(), m.end(), *figures.get(n, (0.0,))) for n, m in enumerate(found)]  # type: ignore[arg-type]
+
+
+def _measured(trials: Trials, variants: list[str], words: list[str]) -> list[tuple[float, ...]]:
+    """Each word's effect, what it gives alone, and its weight."""
+    left, alone = trials.replaced("text", variants), trials.alone("text", [FLAT_WORD, *words])
+    far_left, far_alone = trials.stretched(left), trials.stretched(alone)
+    weights = (trials.stretched(trials.probability) - far_left + far_alone[1:] - far_alone[0]) / 2
+    columns = trials.probability - left, alone[1:] - alone[0], weights
+    return list(map(tuple, np.column_stack(columns).round(6).tolist()))
 
 
 def _has_feeling(word: str) -> bool:

@@ -1,13 +1,13 @@
 """All that describes a trained model, as saved in its `config.json`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from affect_cues import Sources
 
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.networks.network import NetworkConfig
 from cogsent_models.recipes import Recipe
-from cogsent_models.results.metrics import Metrics
+from cogsent_models.results.metrics import AnyMetrics, Metrics
 from cogsent_models.streams.stream import StreamConfig
 
 FORMAT = 2
@@ -18,13 +18,18 @@ class TrainingRecord:
     recipe: Recipe
     seed: int
     posts: int
-    validation: Metrics
+    validation: AnyMetrics
+    tables: dict[str, Metrics] = field(default_factory=dict)
+    """The validation of each table, if there were several."""
+    before: Metrics | None = None
+    """The figures of the model that it corrects, on the same validation posts."""
 
 
 @dataclass(frozen=True)
 class ModelConfig:
     format: int
     classes: tuple[str, ...]
+    """Or its tags, or ("score",). `network.task` says which."""
     english: bool
     """Whether nearly all training texts were English. If so, other texts count as missing."""
     sources: Sources

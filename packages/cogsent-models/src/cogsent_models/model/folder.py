@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,7 +22,8 @@ from cogsent_models.model.upgrade import Weights, from_format_1
 from cogsent_models.streams.clip import WHISPER
 
 PRETRAINED = Path(__file__).parents[1] / "pretrained"
-SHIPPED = {"shipped": PRETRAINED / "sentiment", "mvsa-single": PRETRAINED / "mvsa-single"}
+SHIPPED = {"shipped": PRETRAINED / "sentiment"}
+SHIPPED |= {name: PRETRAINED / name for name in ("emotions", "mvsa-single")}
 CONFIG, WEIGHTS, SPLIT = "config.json", "model.safetensors", "split.csv"
 CHECKSUM = "weights_sha256"
 ENCODER = "{}-encoder"
@@ -40,6 +41,8 @@ class SavedModel:
     """A record for people, which is written but never read."""
     whisper: Checkpoint = WHISPER
     """What hears the words in clips. It is the same for all models, and a folder may hold it."""
+    records: Mapping[str, str] = field(default_factory=dict)
+    """More files for people, by name."""
 
 
 def check_free(folder: str | PathLike[str]) -> None:
@@ -72,6 +75,8 @@ def write(
         (draft / WEIGHTS).chmod((draft / CONFIG).stat().st_mode)  # safetensors makes it private
         if model.split is not None:
             model.split.to_csv(draft / SPLIT, index=False)
+        for name, text in model.records.items():
+            (draft / name).write_text(text, "utf-8")
         for name, checkpoint in model.config.encoders.items() if encoders else ():
             checkpoint.copy_to(draft / ENCODER.format(name))
         if clips:

@@ -1,8 +1,10 @@
 """Score posts with a saved model."""
 
 import copy
+import logging
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from os import PathLike
 from typing import Any, Literal, Self
 
@@ -14,25 +16,30 @@ from tqdm import tqdm
 
 from cogsent_models.arrays import chunks
 from cogsent_models.hardware import best_device, keep_to_allowed_cores
+from cogsent_models.labels import numbers_among
 from cogsent_models.model import folder, manner
 from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.network import Network
 from cogsent_models.notes import Kind, Note, notes_in, status_of
 from cogsent_models.posts import Cells, LabelledPosts, aligned, cells_of, check_posts, size_of
-from cogsent_models.results.metrics import Metrics, measure
+from cogsent_models.results.metrics import AnyMetrics
 from cogsent_models.results.status import notes_of
-from cogsent_models.results.table import probability_columns, results_table
+from cogsent_models.results.table import results_table
+from cogsent_models.results.tasks import Classes, Score
 from cogsent_models.streams.clip import VIDEO
 from cogsent_models.streams.face import FaceStream
 from cogsent_models.streams.featurizer import Featurizer, Post
 from cogsent_models.streams.picture_words import GATE
-from cogsent_models.streams.stream import POST, STREAMS, Reading, StreamConfig
+from cogsent_models.streams.stream import CONVERSATION, POST, STREAMS, Reading, StreamConfig
 from cogsent_models.streams.transcript import TRANSCRIPT
+from cogsent_models.streams.turns import TURNS, read_turns
 from cogsent_models.streams.voice import VoiceStream
 
 NO_ANSWER = Note(Kind.UNREADABLE, "no answer: the model or an encoder is damaged")
 
 Shares = dict[str, np.ndarray]
+
+log = logging.getLogger(__name__)
 
 
 def _is_follower() -> bool:
@@ -41,12 +48,17 @@ def _is_follower() -> bool:
     return group.is_available() and group.is_initialized() and group.get_rank() > 0
 
 
+@cache
+def _warn_of_conversations() -> None:
+    log.warning("This model was trained without conversations, so it reads each post alone.")
+
+
 class Predictor:
     """A model with all its methods but `explain`, which needs the views."""
 
     def __init__(self, saved: folder.SavedModel, featurizer: Featurizer | None = None) -> None:
         self.saved, self.config = saved, saved.config
-        self.classes = list(self.config.classes)
+        self.classes, self.task = list(self.config.classes), self.config.network.task
         self.device = best_device()
         keep_to_allowed_cores()
         self.network = Network(self.config.network, self.config.classes).to(self.device).eval()
@@ -63,7 +75,12 @@ class Predictor:
         self.featurizer, featurizer.whisper = featurizer, saved.whisper
         self.manner: tuple[str, ...] = ()
         """The streams of a clip that count by the shipped rule, as the network has none of them."""
-        if self.classes == manner.CLASSES and not {*manner.JUDGED} & {*self.config.network.shapes}:
+        is_sentiment = self.task == Classes() and numbers_among(self.classes, manner.CLASSES) == [
+            0,
+            1,
+            2,
+        ]
+        if is_sentiment and not {*manner.JUDGED} & {*self.config.network.shapes}:
             self.manner, sources = manner.JUDGED, replace(self.config.sources, face="builtin")
             voice = VoiceStream(StreamConfig({}, {"voice": saved.whisper}), sources)
             voice.encoders["voice"].freeze({}, self.device)
@@ -98,13 +115,14 @@ class Predictor:
                 post with several has a list of them.
             videos: The paths or bytes of video or sound files, with None where there is none.
             progress: Show a progress bar, or advance this one.
-            others: The cells of any other stream.
+            others: The cells of any other stream. `conversations` names each post's conversation.
 
         Returns:
             `prediction`, `confidence`, `p_<class>`, `status` ("ok", or what was wrong),
             `text_sentiment`, `image_sentiment`, `conflict`, `language` and, if the model reads
             words in pictures, `image_text`. With `videos`, also `face_sentiment`,
             `voice_sentiment` and `transcript`. A post with nothing to read has no prediction.
+            A model of tags or of a score has other columns: see the manual on training.
         """
         given = {"texts": texts, "images": images, "videos": videos, **others}
         results = self.score(cells_of(aligned(**given)), progress)
@@ -130,29 +148,27 @@ class Predictor:
             cues = {f"{name}_cues": post[name].cues for name in self.config.network.shapes}
             yield cues | {name: value[0].cpu().numpy() for name, value in inner.items()}
 
-    def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> Metrics:
+    def evaluate(self, posts: LabelledPosts, *, progress: bool = False) -> AnyMetrics:
         """Score the model. Posts with no label, or nothing to read, are left out with a warning."""
         check_posts(posts=posts)
-        truth, results = (
-            posts.class_numbers(self.classes),
-            self.score(posts.filled_cells(), progress),
-        )
+        truth = self.task.truth(posts, self.classes)
+        results = self.score(posts.filled_cells(), progress)
         posts.warn_of(note for status in results["status"] for note in notes_in(status))
-        scored = (truth >= 0) & results["prediction"].notna().to_numpy()
+        scored = np.isfinite(truth[:, 0]) & results["prediction"].notna().to_numpy()
         if not scored.any():
             raise InputError("No post has both a label and anything that the model reads.")
         posts.warn_left_out(scored)
-        probabilities = results[probability_columns(self.classes)].to_numpy()
-        return measure(truth[scored], probabilities[scored], self.classes)
+        outputs = results[self.task.output_columns(self.classes)].to_numpy()
+        return self.task.measure(truth[scored], outputs[scored], self.classes)
 
     def part(self, name: Literal["network", "probes"]) -> Self:
         """This model with one part of its blend alone: the paper's network, or the probes.
 
         For a post with both sides, the probes are one logistic regression on the pooled features.
         """
-        network = copy.deepcopy(self.network)
-        if not (network.probes and network.blend):
+        if not self.network.probes:
             raise InputError("This model has no probes, and so no parts: it answers alone.")
+        network: Any = copy.deepcopy(self.network)
         network.blend.keep_only(name)
         weights = self.saved.weights | {"network": network.state_dict()}
         return type(self)(replace(self.saved, weights=weights), self.featurizer)
@@ -166,7 +182,8 @@ class Predictor:
         With `clips`, so is the model that hears their speech.
         """
         if not _is_follower():
-            folder.write(self.saved, path, encoders=encoders, clips=clips)
+            saved = replace(self.saved, records=self.network.head.records())
+            folder.write(saved, path, encoders=encoders, clips=clips)
 
     def score(self, cells: Cells, progress: "bool | tqdm[Any]" = False) -> pd.DataFrame:
         """`predict` for cells by the names of their columns, as `Posts.inputs` has them."""
@@ -178,7 +195,20 @@ class Predictor:
 
     def read(self, cells: Cells) -> Iterator[Post]:
         """Each post's readings, by stream."""
-        names = [*self.config.network.shapes, *(self.manner if VIDEO in cells else ())]
+        if CONVERSATION in cells and TURNS not in self.config.streams:
+            _warn_of_conversations()
+        if TURNS not in (shapes := self.config.network.shapes):
+            yield from self._read(cells)
+            return
+        widths = {name: own.width for name, own in shapes.items() if name != TURNS}
+        turns = read_turns(cells.get(CONVERSATION, [None] * size_of(cells)), self._read, widths)
+        for post, earlier in zip(self._read(cells), turns, strict=True):
+            has_any = any(post[name].present for name in widths)
+            yield {**post, TURNS: earlier if has_any else STREAMS[TURNS].missing()}
+
+    def _read(self, cells: Cells) -> Iterator[Post]:
+        names = [name for name in self.config.network.shapes if name != TURNS]
+        names += self.manner if VIDEO in cells else ()
         for post in self.featurizer.posts(cells, names, self._clearest):
             yield {name: self._as_understood(name, own) for name, own in post.items()}
 
@@ -194,7 +224,9 @@ class Predictor:
         """The picture that by itself speaks most for any one class, other than neutral."""
         blank = {name: STREAMS[name].missing() for name in self.config.network.shapes}
         shares = self.network(self.batch([blank | {"image": own} for own in pictures]))[POST]
-        telling = [name != "neutral" for name in self.classes]
+        if isinstance(self.task, Score):
+            shares = (shares - self.network.unknown).abs()
+        telling = [name not in ("neutral", "neu") for name in self.classes]
         return pictures[int(shares[:, telling].amax(1).argmax())]
 
     def batch(self, posts: Sequence[Post]) -> Batch:
@@ -235,11 +267,10 @@ class Predictor:
         facts: list[dict[str, str]] = []
         extras: dict[str, list[Any]] = {}
         for chunk in chunks(posts, 32):
-            batch = self.network.scale(self.batch(chunk))
-            scores = self.network.answer(batch)
+            scores = self.network(batch := self.batch(chunk))
             for name, own in self._shares(chunk, batch, scores).items():
                 parts[name].append(own)
-            for name, values in self.network.head.extras(batch, scores).items():
+            for name, values in self.network.head.extras(self.network.scale(batch), scores).items():
                 extras.setdefault(name, []).extend(values)
             lost = (batch.present.any(1) & ~scores[POST].isfinite().all(1)).tolist()
             statuses += [
@@ -254,4 +285,6 @@ class Predictor:
         probabilities = {name: np.concatenate(own) for name, own in parts.items()}
         names = [*self.featurizer.facts, *[TRANSCRIPT] * (VIDEO in columns)]
         found = pd.DataFrame(facts, columns=names, dtype="string").replace("", pd.NA)
-        return results_table(probabilities, self.classes, statuses).join(found).assign(**extras)
+        more = pd.DataFrame(extras)
+        more = more.astype(dict.fromkeys(more.select_dtypes(exclude=["number", "bool"]), "string"))
+        return results_table(self.task, probabilities, self.classes, statuses).join([found, more])

@@ -1,5 +1,5 @@
 """The networks that turn cues and encoder tokens into classes. Importing one registers it."""
 
-from . import baselines, cogsent
+from . import baselines, cerebral, cogsent
 
-__all__ = ["baselines", "cogsent"]
+__all__ = ["baselines", "cerebral", "cogsent"]

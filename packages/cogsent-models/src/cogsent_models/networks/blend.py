@@ -7,9 +7,10 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from cogsent_models.networks.batches import Scores
+from cogsent_models.networks.head import binary_entropy, cross_entropy
+from cogsent_models.networks.optimum import minimise
 from cogsent_models.streams.stream import POST
 
 PARTS = ("network", "probes", "rule")
@@ -41,14 +42,16 @@ class Blend(nn.Module):
             class of the post is, given theirs. A pair of classes never seen counts for little.
     """
 
-    def __init__(self, streams: Sequence[str], classes: int) -> None:
+    usual, firmness, loss = USUAL, PRIOR, staticmethod(cross_entropy)
+
+    def __init__(self, streams: Sequence[str], classes: int, *, rules: bool = True) -> None:
         super().__init__()
         self.mixes: Any = nn.ModuleDict()
         for name in (POST, *streams):
             weight, bias = torch.tensor([1.0, 0, 0]), torch.zeros(classes)
             self.mixes[name] = _buffers(weight=weight, bias=bias, seen_alone=torch.tensor(False))
         same = torch.eye(classes)
-        self.pairs = {"+".join(pair): pair for pair in combinations(streams, 2)}
+        self.pairs = {"+".join(pair): pair for pair in combinations(streams, 2) if rules}
         self.rules: Any = nn.ModuleDict(
             {key: _buffers(table=(same[:, None] + same[None]) / 200) for key in self.pairs}
         )
@@ -61,19 +64,24 @@ class Blend(nn.Module):
         }
         count = torch.stack([*present.values()]).sum(0)
         alone = {name: (there & (count == 1))[:, None] for name, there in present.items()}
-        said = {name: logits[name].detach().softmax(1) for name in present}
-        ruled: Any = sum(alone[name] * said[name] for name in present)
-        for key, (one, other) in self.pairs.items():
-            share = (present[one] & present[other]) / (count * (count - 1) / 2).clamp(min=1)
-            table = self.rules[key].table
-            ruled = ruled + torch.einsum("b,bs,bt,stc->bc", share, said[one], said[other], table)
-        logits[POST] = logits[POST] + self.mixes[POST].weight[2] * ruled.clamp(min=1e-9).log()
+        logits[POST] = logits[POST] + self.mixes[POST].weight[2] * self._ruled(logits, present)
         logits = {name: logits[name] + mix.bias for name, mix in self.mixes.items()}
         for name, own in alone.items():
             logits[POST] = torch.where(
                 own & ~self.mixes[name].seen_alone, logits[name], logits[POST]
             )
         return logits
+
+    def _ruled(self, logits: Scores, present: Mapping[str, Tensor]) -> Tensor:
+        """What the streams' own answers say about the post."""
+        count = torch.stack([*present.values()]).sum(0)
+        said = {name: logits[name].detach().softmax(1) for name in present}
+        ruled: Any = sum((own & (count == 1))[:, None] * said[n] for n, own in present.items())
+        for key, (one, other) in self.pairs.items():
+            share = (present[one] & present[other]) / (count * (count - 1) / 2).clamp(min=1)
+            table = self.rules[key].table
+            ruled = ruled + torch.einsum("b,bs,bt,stc->bc", share, said[one], said[other], table)
+        return ruled.clamp(min=1e-9).log()
 
     def count(self, truth: Mapping[str, Tensor]) -> None:
         """Learn the rules and `seen_alone` from the training posts' classes, -1 if missing."""
@@ -87,31 +95,22 @@ class Blend(nn.Module):
         for name, there in present.items():
             self.mixes[name].seen_alone.copy_((there & single).sum() >= FEWEST_ALONE)
 
-    @torch.enable_grad()
-    def fit(
-        self, head: Scores, probed: Scores, truth: Mapping[str, Tensor], counts: Scores
-    ) -> None:
-        """Choose the weights by the validation posts' log-loss, then lean towards rare classes.
-
-        `counts` has the number of training posts in each class.
-        """
-        present = {name: own >= 0 for name, own in truth.items() if name != POST}
-        usual = torch.tensor([USUAL.get(name, USUAL["other"]) for name in self.mixes])
+    def fit(self, head: Scores, probed: Scores, targets: Scores) -> None:
+        """Choose the weights by the validation posts' log-loss."""
+        present = {name: own.any(1) for name, own in targets.items() if name != POST}
+        usual = torch.tensor([self.usual.get(name, self.usual["other"]) for name in self.mixes])
         mixes = zip(self.mixes.values(), usual, strict=True)
-        weights = [mix.weight.copy_(own).requires_grad_() for mix, own in mixes]
-        optimizer = torch.optim.LBFGS(weights, max_iter=60, line_search_fn="strong_wolfe")
+        weights = [mix.weight.copy_(own) for mix, own in mixes]
 
-        def closure() -> Tensor:
-            optimizer.zero_grad()
-            loss = PRIOR * (torch.stack(weights) - usual).square().sum()
-            for name, logits in self(head, probed, present).items():
-                loss = loss + F.cross_entropy(logits, truth[name], ignore_index=-1, reduction="sum")
-            loss.backward()
-            return loss
+        def loss() -> Tensor:
+            distance = (torch.stack(weights) - usual).square().sum()
+            return self.firmness * distance + self.loss(self(head, probed, present), targets).sum()
 
-        optimizer.step(closure)
+        minimise(weights, loss, 60)
+
+    def lean(self, counts: Scores) -> None:
+        """Towards rare classes. `counts` has the number of training posts in each."""
         for name, mix in self.mixes.items():
-            mix.weight.requires_grad_(False)
             logs = counts[name].clamp(min=1).log()
             power = (math.log(MOST_BOOST) / (logs.max() - logs.min())).clamp(max=BALANCE)
             mix.bias.copy_(-power * logs)
@@ -119,4 +118,26 @@ class Blend(nn.Module):
     def keep_only(self, part: str) -> None:
         for mix in self.mixes.values():
             mix.weight.copy_(torch.eye(len(PARTS))[PARTS.index(part)])
-            mix.bias.zero_()
+            mix.bias.mul_(isinstance(self, IndependentBlend))
+
+
+class IndependentBlend(Blend):
+    """For tags or a score. Each `bias` is the logit of the training posts' mean, which the parts
+    only add to. The mean of the streams' own logits takes the place of the rule."""
+
+    usual, firmness = {POST: [0.3, 0.3, 0.4], "other": [0.5, 0.5, 0.0]}, 3.0
+    loss = staticmethod(binary_entropy)
+
+    def __init__(self, streams: Sequence[str], outputs: int) -> None:
+        super().__init__(streams, outputs, rules=False)
+
+    def _ruled(self, logits: Scores, present: Mapping[str, Tensor]) -> Tensor:
+        said = torch.stack([logits[name].detach() * own[:, None] for name, own in present.items()])
+        return said.sum(0) / torch.stack([*present.values()]).sum(0).clamp(min=1)[:, None]
+
+    def centre(self, mean: Tensor) -> None:
+        for mix in self.mixes.values():
+            mix.bias.copy_(mean.logit(1e-4))
+
+    def lean(self, counts: Scores) -> None:
+        """A tag's threshold does this job."""

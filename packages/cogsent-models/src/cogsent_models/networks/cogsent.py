@@ -49,8 +49,6 @@ class CogSentSettings(Settings):
             raise ValueError(
                 "the probes read every cue and every encoder, so set probes=false to leave any out"
             )
-        if len(self.streams()) > 2 and self.dc2f != "concat":
-            raise ValueError("DC²F fuses two streams, so set dc2f=concat for more")
 
     def streams(self) -> tuple[str, ...]:
         return tuple(
@@ -78,7 +76,7 @@ class CogSent(Head):
     """Its layers go by the names of their streams. One that the settings leave out is absent."""
 
     settings_class = CogSentSettings
-    judges_sides = True
+    judges_sides = takes_any_task = True
 
     def __init__(self, settings: CogSentSettings, shapes: Shapes) -> None:
         super().__init__(settings, shapes)
@@ -98,10 +96,11 @@ class CogSent(Head):
             mode = getattr(settings, f"{name}_igcr", None) or settings.igcr
             self.igcr[name] = IGCR(dim, heads, dropout=dropout, mode=mode)
         self.dc2f = None
-        if settings.dc2f != "concat" and len(settings.streams()) == 2:
+        if settings.dc2f != "concat" and len(shapes.streams) > 1:
             self.dc2f = DC2F(
                 dim,
                 heads,
+                modalities=len(shapes.streams),
                 dropout=dropout,
                 mode=settings.dc2f,
                 center_gradient=settings.steady_states,
@@ -156,9 +155,11 @@ class CogSent(Head):
         if self.dc2f is None:
             fused = (torch.stack([*vectors.values()], 1) * batch.present[..., None]).flatten(1)
         elif found is None:
-            fused = self.dc2f(*vectors.values(), batch.present)  # eq. 13 to 16
+            fused = self.dc2f([*vectors.values()], present=batch.present)  # eq. 13 to 16
         else:
-            fused, details = self.dc2f(*vectors.values(), batch.present, return_details=True)
+            fused, details = self.dc2f(
+                [*vectors.values()], present=batch.present, return_details=True
+            )
             found |= {f"dc2f_{name}": value for name, value in details._asdict().items()}
         if found is not None:
             found |= {f"{name}_vector": own for name, own in vectors.items()} | {"fused": fused}

@@ -1,7 +1,8 @@
 """What every model in the registry is: a head on the cues and the encoders' tokens."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Annotated, Any, ClassVar
 
 import torch
@@ -9,6 +10,7 @@ from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
 from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.reasoning.proof import Reasons
 from cogsent_models.streams.stream import POST, STREAMS
 
 Labelled = Iterable[tuple[Batch, Tensor]]
@@ -29,11 +31,24 @@ class Shapes:
 
     streams: Mapping[str, Shape]
     classes: tuple[str, ...]
+    others: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The classes of each table, if it is trained on several. `classes` are those of `table`."""
+    table: str = "posts"
+
+    @property
+    def tables(self) -> dict[str, tuple[str, ...]]:
+        return {**self.others, self.table: self.classes}
 
     def __getattr__(self, name: str) -> int:
         if not name.endswith("_width") or (stream := name[:-6]) not in self.streams:
             raise AttributeError(name)
         return self.streams[stream].width
+
+
+def spans_of(tables: Mapping[str, Sequence[str]]) -> dict[str, slice]:
+    """Where each table's classes lie among those of all."""
+    ends = pairwise(accumulate(map(len, tables.values()), initial=0))
+    return {name: slice(*own) for name, own in zip(tables, ends, strict=True)}
 
 
 @dataclass(frozen=True)
@@ -68,6 +83,10 @@ class Head(nn.Module):
         cue_groups: The groups of cues that it may read, which explanations weigh.
         standardised: Whether its cues and frozen tokens are standardised.
         augmented: Whether its training posts are mixed and get noise, if its encoders are frozen.
+        takes_any_task: Whether it can learn tags and scores. It then needs `judges_sides`, and
+            neither its `loss` nor the labels in `prepare`.
+        takes_tables: Whether it can train on several tables. It then gives the log-probabilities of
+            each table's classes, one table after another, and its targets are as wide.
     """
 
     settings_class: ClassVar[type] = Settings
@@ -80,6 +99,8 @@ class Head(nn.Module):
     cue_groups: tuple[str, ...]
     standardised: ClassVar[bool] = True
     augmented: ClassVar[bool] = True
+    takes_any_task: ClassVar[bool] = False
+    takes_tables: ClassVar[bool] = False
 
     def __init__(self, settings: Any, shapes: Shapes) -> None:
         super().__init__()
@@ -107,6 +128,11 @@ class Head(nn.Module):
         """The settings of a new model, for posts that have these columns."""
         return settings
 
+    @classmethod
+    def grown(cls, settings: Any, columns: Collection[str]) -> Any:
+        """The settings of a saved model that is trained further on such posts."""
+        return settings
+
     def prepare(self, train: Labelled, valid: Labelled) -> None:
         """Fit whatever takes no gradient, once, before the loop trains the rest.
 
@@ -121,6 +147,14 @@ class Head(nn.Module):
         """More columns for the results, such as a reasoning trace: a text or a number per post."""
         return {}
 
+    def reasons(self, batch: Batch) -> Sequence[Reasons | None]:
+        """Each post's place in the Hourglass and its proof, for explanations."""
+        return [None] * len(batch.present)
+
+    def records(self) -> dict[str, str]:
+        """Files for people to read, by name, which are saved with the model."""
+        return {}
+
     def trace(self, batch: Batch) -> dict[str, Tensor]:
         """Inner values to study, each with a row per post."""
         return {}
@@ -133,6 +167,15 @@ def named(logits: Tensor | Scores) -> Scores:
 def cross_entropy(logits: Tensor | Scores, targets: Scores) -> Tensor:
     """(B,): the post's loss, plus that of each stream that the logits name."""
     losses = [targets[name] * own.float().log_softmax(1) for name, own in named(logits).items()]
+    return -torch.stack(losses).sum((0, 2))
+
+
+def binary_entropy(logits: Tensor | Scores, targets: Scores) -> Tensor:
+    """The same for outputs that are independent. A target has every yes, and then every no."""
+    losses = [
+        targets[name] * nn.functional.logsigmoid(torch.cat([own, -own], 1).float())
+        for name, own in named(logits).items()
+    ]
     return -torch.stack(losses).sum((0, 2))
 
 

@@ -9,13 +9,13 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from cogsent_models.networks.any_streams import CUE_WEIGHT
 from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.head import Shape, mean_token
 from cogsent_models.streams.stream import POST, STREAMS
 
 CENTRES = 1024
-# The cues are few and dense in meaning, so they are penalised less than an encoder's features.
-SEQUENCE_CUE_WEIGHT, CUE_WEIGHT, REGION_WEIGHT = 3.0, 2.0, 0.7
+SEQUENCE_CUE_WEIGHT, REGION_WEIGHT = 3.0, 0.7
 
 
 def pooled(batch: Batch) -> dict[str, Tensor]:

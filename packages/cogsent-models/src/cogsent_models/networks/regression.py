@@ -1,16 +1,20 @@
-"""Fit the probes with scikit-learn, each with the penalty that suits the validation posts best."""
+"""Fit the probes, each with the penalty that suits the validation posts best."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import Labelled, binary_entropy, first_posts
+from cogsent_models.networks.optimum import minimise
 from cogsent_models.networks.probes import KernelProbe, Probes
 from cogsent_models.streams.stream import POST
 
@@ -23,21 +27,39 @@ STRENGTHS = 2.0 ** np.arange(-1, 14)
 
 @torch.no_grad()
 def fit_probes(
-    probes: Probes, features: Mapping[str, Tensor], truth: Mapping[str, Tensor], held: Tensor
+    probes: Probes, features: Scores, targets: Scores, held: Tensor, mean: Tensor | None
 ) -> None:
     """Fit on each stream's pooled `features`, choosing by the posts that `held` marks.
 
-    `truth` has -1 for a missing stream.
+    Independent outputs have a `mean`, the logits that the probes add to.
     """
-    regress(probes.post, torch.cat([*features.values()], dim=1), truth[POST], held)
+
+    def fit(layer: nn.Linear, rows: Tensor, own: Tensor, held: Tensor) -> None:
+        if mean is None:
+            regress(layer, rows, own.argmax(1), held)
+        else:
+            regress_independent(layer, rows, own, held, mean)
+
+    fit(probes.post, torch.cat([*features.values()], dim=1), targets[POST], held)
     for name, probe in probes.streams.items():
-        own, labels = features[name], truth[name]
-        present = labels >= 0
-        if len(labels[present & ~held].unique()) > 1:
+        own, present = features[name], targets[name].any(1)
+        if targets[name][present & ~held].diff(dim=0).any():
             whitening = _place_centres(probe, own[present & ~held])
             whitened = probe.nearness(own[present]) @ whitening
-            regress(probe.linear, whitened, labels[present], held[present])
+            fit(probe.linear, whitened, targets[name][present], held[present])
             probe.linear.weight.copy_(probe.linear.weight @ whitening)
+
+
+def rows_of(
+    features: Callable[[Batch], Tensor], train: Labelled, valid: Labelled
+) -> tuple[Tensor, ...]:
+    """What `regress` takes, for the first posts of each part."""
+    rows = [
+        (features(batch).cpu(), labels, torch.full(labels.shape, held))
+        for held, part in ((False, train), (True, valid))
+        for batch, labels in first_posts(iter(part), MOST_POSTS)
+    ]
+    return tuple(torch.cat(column) for column in zip(*rows, strict=True))
 
 
 def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) -> None:
@@ -60,6 +82,41 @@ def regress(layer: nn.Linear, features: Tensor, labels: Tensor, held: Tensor) ->
             break
         best = loss
         layer.load_state_dict({"weight": weight, "bias": bias})
+
+
+def regress_independent(
+    layer: nn.Linear, features: Tensor, targets: Tensor, held: Tensor, mean: Tensor
+) -> None:
+    """The same for all tags at once, or for a score, which scikit-learn's regression cannot fit.
+
+    Common tags rule the log-loss, so the penalty also weakens while the tags' mean precision rises.
+    """
+    centre = features[~held].mean(0)
+    train, valid = features[~held] - centre, features[held] - centre
+    spread, learned = train.var(0).sum().clamp(min=1e-6), {POST: targets[~held]}
+    weight, bias = torch.zeros(layer.weight.shape), torch.zeros(layer.bias.shape)
+    best = np.full(2, -np.inf)
+    for strength in STRENGTHS:
+
+        def penalised(penalty: Tensor = spread / strength / 2) -> Tensor:
+            loss = binary_entropy(F.linear(train, weight, bias + mean), learned).sum()
+            return (loss + penalty * weight.square().sum() + bias.square().sum()) / len(train)
+
+        minimise([weight, bias], penalised, 40)
+        logits = F.linear(valid, weight, bias + mean)
+        loss = binary_entropy(logits, {POST: targets[held]}).sum().item()
+        if ((figures := (-loss, _mean_precision(logits, targets[held]))) <= best).all():
+            break
+        best = np.maximum(best, figures)
+        layer.load_state_dict({"weight": weight, "bias": bias - weight @ centre})
+
+
+def _mean_precision(logits: Tensor, targets: Tensor) -> float:
+    """The average precision of the tags that occur. It is 0 for a score."""
+    tags = targets[:, : logits.shape[1]]
+    if logits.shape[1] == 1 or not (occur := tags.any(0)).any():
+        return 0
+    return float(average_precision_score(tags[:, occur], logits[:, occur]))
 
 
 def _place_centres(probe: KernelProbe, features: Tensor) -> Tensor:

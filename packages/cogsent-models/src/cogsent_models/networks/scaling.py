@@ -43,6 +43,12 @@ class Scaler(nn.Module):
             if sums.count.any():
                 moments.copy_(sums.mean_and_scale())
 
+    def follow(self, others: Iterable["Scaler"]) -> None:
+        """For earlier turns, whose tokens are the cues and the summaries of these streams."""
+        pairs = ((own.cue_moments, own.token_moments) for own in others)
+        moments = (part if part.ndim == 2 else part[:, 0] for pair in pairs for part in pair)
+        self.token_moments.copy_(torch.cat([*moments], 1))
+
 
 class _Sums:
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""How good predictions are. Every figure is a share, from 0 to 1."""
+"""How good predictions are. Every figure of classes and tags is a share, from 0 to 1."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,6 +34,35 @@ class Metrics:
     """Rows are true classes and columns predicted ones, in the order of `per_class`."""
 
 
+@dataclass(frozen=True)
+class TagMetrics:
+    posts: int
+    macro_f1: float
+    """The mean over the tags that occur in the truth or the predictions."""
+    micro_f1: float
+    exact_match: float
+    """The share of posts that get all their tags and no other."""
+    per_class: dict[str, ClassMetrics]
+
+
+@dataclass(frozen=True)
+class ScoreMetrics:
+    posts: int
+    mae: float
+    """The mean absolute error, in the labels' own unit."""
+    median_mae: float
+    """That of always answering with these posts' median."""
+    rmse: float
+    pearson: float
+    spearman: float
+    """Both correlations are 0 if the labels or the answers do not vary."""
+    coverage: float
+    """The share of labels that lie within their post's interval."""
+
+
+AnyMetrics = Metrics | TagMetrics | ScoreMetrics
+
+
 def calibration_bins(confidence: np.ndarray) -> np.ndarray:
     return np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
 
@@ -65,9 +94,41 @@ def measure(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
         macro_recall=float(recall[support > 0].mean()),
         calibration_error=float(np.abs(np.bincount(bins, confidence - right)).sum() / len(truth)),
         majority_accuracy=float(support.max() / len(truth)),
-        per_class={
-            name: ClassMetrics(float(precision[n]), float(recall[n]), float(f1[n]), int(support[n]))
-            for n, name in enumerate(classes)
-        },
+        per_class=_per_class(classes, precision, recall, f1, support),
         confusion=confusion_matrix(truth, predicted, labels=numbers).tolist(),
     )
+
+
+def measure_tags(truth: np.ndarray, given: np.ndarray, tags: Sequence[str]) -> TagMetrics:
+    """Both are (posts, tags), with 1 for a post's tags."""
+    hits, true, said = (truth * given).sum(0), truth.sum(0), given.sum(0)
+    f1 = 2 * hits / (true + said).clip(min=1)
+    return TagMetrics(
+        posts=len(truth),
+        macro_f1=float(f1.sum() / max(np.count_nonzero(true + said), 1)),
+        micro_f1=float(2 * hits.sum() / max((true + said).sum(), 1)),
+        exact_match=float((truth == given).all(1).mean()),
+        per_class=_per_class(tags, hits / said.clip(min=1), hits / true.clip(min=1), f1, true),
+    )
+
+
+def measure_scores(
+    truth: np.ndarray, given: np.ndarray, low: np.ndarray, high: np.ndarray
+) -> ScoreMetrics:
+    from scipy.stats import pearsonr, spearmanr
+
+    vary = np.ptp(truth) > 0 and np.ptp(given) > 0
+    return ScoreMetrics(
+        posts=len(truth),
+        mae=float(np.abs(given - truth).mean()),
+        median_mae=float(np.abs(np.median(truth) - truth).mean()),
+        rmse=float(np.sqrt(np.square(given - truth).mean())),
+        pearson=float(pearsonr(truth, given).statistic) if vary else 0.0,
+        spearman=float(spearmanr(truth, given).statistic) if vary else 0.0,
+        coverage=float(((low <= truth) & (truth <= high)).mean()),
+    )
+
+
+def _per_class(names: Sequence[str], *columns: np.ndarray) -> dict[str, ClassMetrics]:
+    rows = zip(names, *(own.tolist() for own in columns), strict=True)
+    return {name: ClassMetrics(p, r, f1, int(posts)) for name, p, r, f1, posts in rows}

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from cogsent_models.notes import Kind, Note
 from cogsent_models.streams.clip import VIDEO
-from cogsent_models.streams.stream import STREAMS, Reading
+from cogsent_models.streams.stream import CONVERSATION, STREAMS, Reading
 from cogsent_models.streams.transcript import CLIP, SECONDS
 
 
@@ -13,7 +13,7 @@ def notes_of(
 ) -> Iterator[Note]:
     """For the columns that were given, and a model that reads these streams."""
     has_clip = CLIP in post and bool(float(post[CLIP].facts[SECONDS]))  # so it needs no more
-    for column in columns:
+    for column in (own for own in columns if own != CONVERSATION):
         names = [name for name in read if STREAMS[name].column == column]
         if column == VIDEO:
             yield from _of_clip(post, [CLIP, *names], read)

@@ -7,32 +7,24 @@ import numpy as np
 import pandas as pd
 
 from cogsent_models.results.conflict import conflicts
+from cogsent_models.results.tasks import Classes, Task
 from cogsent_models.streams.stream import POST
 
 
 def results_table(
-    probabilities: Mapping[str, np.ndarray], classes: Sequence[str], statuses: Sequence[str]
+    task: Task, outputs: Mapping[str, np.ndarray], classes: Sequence[str], statuses: Sequence[str]
 ) -> pd.DataFrame:
     """From the (posts, classes) of the post and of each judged stream, NaN where it is missing."""
-    numbers = {n: np.where(np.isnan(p[:, 0]), -1, p.argmax(1)) for n, p in probabilities.items()}
-    names = np.array([*classes, None], dtype=object)
-    post, shares = numbers.pop(POST), probabilities[POST].round(6)
-    blank = dict.fromkeys(("text", "image"), np.full(len(post), -1))  # these always have columns
-    columns = {
-        "prediction": pd.array(names[post], "string"),
-        "confidence": shares.max(1),
-        **dict(zip(probability_columns(classes), shares.T, strict=True)),
-        "status": pd.array(statuses, "string"),
-        **{
-            f"{n}_sentiment": pd.array(names[own], "string") for n, own in (blank | numbers).items()
-        },
-        "conflict": conflicts([*numbers.values()], classes) if numbers else [None] * len(post),
-    }
+    columns = task.columns(outputs[POST], classes) | {"status": pd.array(statuses, "string")}
+    if not isinstance(task, Classes):
+        return pd.DataFrame(columns)
+    numbers = {n: np.where(np.isnan(p[:, 0]), -1, p.argmax(1)) for n, p in outputs.items()}
+    names, size = np.array([*classes, None], dtype=object), len(numbers.pop(POST))
+    blank = dict.fromkeys(("text", "image"), np.full(size, -1))  # these always have columns
+    for name, own in (blank | numbers).items():
+        columns[f"{name}_sentiment"] = pd.array(names[own], "string")
+    columns["conflict"] = conflicts([*numbers.values()], classes) if numbers else [None] * size
     return pd.DataFrame(columns).astype({"conflict": "boolean"})
-
-
-def probability_columns(classes: Sequence[str]) -> list[str]:
-    return [f"p_{name}" for name in classes]
 
 
 def row_of(results: pd.DataFrame, label: Any = 0) -> dict[str, Any]:

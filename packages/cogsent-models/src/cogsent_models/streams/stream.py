@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 POST = "post"
 """Scores and labels go by the names of the streams, and by this one for the whole post."""
+CONVERSATION = "conversation"
 
 
 class Reading(NamedTuple):
@@ -137,4 +138,4 @@ def all_streams() -> dict[str, type[Stream]]:
 def other_columns() -> tuple[str, ...]:
     """The columns that streams read, beyond those that the table reader has options for."""
     columns = dict.fromkeys(stream.column for stream in all_streams().values())
-    return tuple(name for name in columns if name not in ("text", "image", "video"))
+    return tuple(name for name in columns if name not in ("text", "image", "video", CONVERSATION))

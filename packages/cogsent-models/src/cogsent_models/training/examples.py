@@ -1,45 +1,38 @@
 """The posts of one training run: their classes, their features and their split."""
 
 import logging
-from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 import torch
 from affect_cues import InputError
+from torch.nn import functional as F
 
 from cogsent_models.arrays import digest
-from cogsent_models.networks.batches import Batch
+from cogsent_models.networks.batches import Batch, Scores
+from cogsent_models.networks.head import spans_of
 from cogsent_models.notes import Kind
 from cogsent_models.posts import LabelledPosts
+from cogsent_models.results.tasks import Score, Task
 from cogsent_models.streams.stream import POST, STREAMS
 from cogsent_models.training.split import duplicate_groups, hold_out
 from cogsent_models.training.spool import Spool
 
-MAX_CLASSES = 100
 RARE = 5
 """A class with fewer training posts gets a warning."""
 
 log = logging.getLogger(__name__)
 
 
-def classes_of(posts: LabelledPosts) -> list[str]:
-    """The labels that occur, with numbers in numeric order."""
-    counts = Counter(filter(None, posts.labels))
-    if not 2 <= len(counts) <= MAX_CLASSES:
-        some = ", ".join(repr(name[:30]) for name in list(counts)[:5])
-        raise InputError(
-            f"Training needs 2 to {MAX_CLASSES} classes, and the labels have {len(counts):,} "
-            f"({some or 'all are blank'}). Is the right column named with --label-column?"
-        )
-    if all(name.removeprefix("-").isdecimal() for name in counts):
-        return sorted(counts, key=float)
-    return sorted(counts)
-
-
 def _has_faults(spool: Spool) -> bool:
     return any(note.kind is Kind.UNREADABLE for note in spool.notes)
+
+
+def _warn_if_rare(name: str, count: int) -> None:
+    if count < RARE:
+        log.warning(f"The {name} has too few training posts to learn well: {count}.")
 
 
 @dataclass
@@ -51,12 +44,14 @@ class Examples:
             the post's, and a missing one has -1.
         train: The numbers of the training posts.
         valid: The numbers of the validation posts.
+        shares: For tags or a score, each post's (outputs,) from 0 to 1. `truth` then has strata.
     """
 
     spools: dict[str, Spool]
     truth: dict[str, torch.Tensor]
     train: np.ndarray
     valid: np.ndarray
+    shares: torch.Tensor | None = None
 
     @classmethod
     def split(
@@ -113,22 +108,49 @@ class Examples:
         tensors = {name: torch.from_numpy(own) for name, own in truth.items()}
         return cls(spools, tensors, numbers[~held], numbers[held])
 
-    def check_classes(self, classes: list[str]) -> None:
-        """Warn of rare classes, and raise if the usable training posts leave nothing to learn."""
-        counts = self.truth[POST][self.train].bincount(minlength=len(classes)).tolist()
-        if np.count_nonzero(counts) < 2:
-            raise InputError(
-                f"Only the class {classes[np.argmax(counts)]!r} has posts with anything to read."
-            )
-        for name, count in zip(classes, counts, strict=True):
-            if count < RARE:
-                log.warning(
-                    f"The class {name!r} has too few training posts to learn well: {count}."
-                )
+    def check_classes(self, tables: Mapping[str, Sequence[str]]) -> None:
+        """Warn of rare classes, and raise if a table's usable posts leave nothing to learn."""
+        size = sum(map(len, tables.values()))
+        train, valid = (
+            self.truth[POST][own].bincount(minlength=size) for own in (self.train, self.valid)
+        )
+        for (table, classes), span in zip(tables.items(), spans_of(tables).values(), strict=True):
+            counts, where = train[span].tolist(), f" in {table}" * (len(tables) > 1)
+            if np.count_nonzero(counts) < 2:
+                only = classes[counts.index(max(counts))]
+                raise InputError(f"Only the class {only!r}{where} has posts with anything to read.")
+            if not valid[span].any():
+                raise InputError(f"There are too few different posts{where} to validate on.")
+            for name, count in zip(classes, counts, strict=True):
+                _warn_if_rare(f"class {name!r}{where}", count)
+
+    def with_shares(self, task: Task, truth: np.ndarray, names: Sequence[str]) -> "Examples":
+        """For tags or a score."""
+        if isinstance(task, Score):
+            truth = ((truth - task.lowest) / task.span).clip(0, 1)
+        else:
+            for name, count in zip(names, truth[self.train].sum(0), strict=True):
+                _warn_if_rare(f"tag {name!r}", int(count))
+        return replace(self, shares=torch.from_numpy(truth).float())
+
+    def targets(self, numbers: np.ndarray, classes: int) -> Scores:
+        """For the loss of the post and of each stream, with zeros for a missing one."""
+        truth = self.truth_of(numbers).items()
+        if self.shares is None:
+            return {name: F.one_hot(own + 1, classes + 1)[:, 1:].float() for name, own in truth}
+        both = torch.cat([self.shares[numbers], 1 - self.shares[numbers]], 1)
+        return {name: both * (own >= 0)[:, None] for name, own in truth}
 
     def streams(self) -> list[str]:
         """Those that any training post has."""
         return [name for name in self.spools if (self.truth[name][self.train] >= 0).any()]
+
+    def table(self, rows: Sequence[int]) -> pd.DataFrame:
+        """The split, for people to read."""
+        split = pd.DataFrame({"row": rows, "split": "unused"})
+        split.loc[self.train, "split"] = "train"
+        split.loc[self.valid, "split"] = "valid"
+        return split
 
     def truth_of(self, numbers: np.ndarray) -> dict[str, torch.Tensor]:
         return {name: own[numbers] for name, own in self.truth.items()}
@@ -140,8 +162,8 @@ class Examples:
         return foreign < sum(map(bool, texts.lengths)) / 20
 
     def key(self) -> str:
-        truth = (own.numpy() for own in self.truth.values())
+        truth = (own.numpy() for own in (*self.truth.values(), self.shares) if own is not None)
         return digest(*truth, self.train, [spool.hash.digest() for spool in self.spools.values()])
 
-    def batch(self, numbers: np.ndarray) -> Batch:
+    def batch(self, numbers: np.ndarray | Sequence[int]) -> Batch:
         return Batch({name: spool.batch(numbers) for name, spool in self.spools.items()})

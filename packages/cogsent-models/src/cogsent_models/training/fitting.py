@@ -1,20 +1,22 @@
 """Fit a network to examples: its scalers, then its head, then any probes and their blend."""
 
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from cogsent_models.networks.batches import Batch, Modality, Scores, joined_scores
-from cogsent_models.networks.head import cross_entropy, named
+from cogsent_models.networks.blend import IndependentBlend
+from cogsent_models.networks.head import binary_entropy, cross_entropy, named
 from cogsent_models.networks.network import Network
 from cogsent_models.networks.probes import pooled
 from cogsent_models.networks.regression import MOST_POSTS, fit_probes
 from cogsent_models.recipes import Recipe
 from cogsent_models.streams.stream import POST
+from cogsent_models.streams.turns import TURNS
 from cogsent_models.training.accelerator import training_device
 from cogsent_models.training.augment import augment
 from cogsent_models.training.examples import Examples
@@ -48,7 +50,7 @@ class Learner(nn.Module):
         batch = self.scaled(batch)
         if self.training and self.augmented:
             batch, targets = augment(batch, targets)
-        return self.network.head.loss(batch, targets)
+        return self.network.loss(batch, targets)
 
     def scaled(self, batch: Batch) -> Batch:
         outputs = {name: encoded(encoder, batch[name]) for name, encoder in self.tuned.items()}
@@ -64,8 +66,8 @@ def fit_network(
     seed: int,
     resume_key: str,
     progress: bool,
-) -> np.ndarray:
-    """Train in place, and give the validation posts' (posts, classes) probabilities."""
+) -> dict[str, np.ndarray]:
+    """Train in place, and give the validation posts' (posts, classes) outputs by table."""
     network, train, valid, truth = (
         learner.network,
         examples.train,
@@ -74,13 +76,15 @@ def fit_network(
     )
     head, device = network.head, training_device()
     for name, spool in examples.spools.items() if head.standardised else ():
-        network.scalers[name].fit(spool.batches(train), tokens=name not in learner.tuned)
+        if name == TURNS:
+            network.scalers[name].follow(own for n, own in network.scalers.items() if n != TURNS)
+        else:
+            network.scalers[name].fit(spool.batches(train), tokens=name not in learner.tuned)
+    targets, mean = partial(examples.targets, classes=network.classes), None
+    if isinstance(network.blend, IndependentBlend) and examples.shares is not None:
+        network.blend.centre(examples.shares[train].mean(0))
+        mean = network.blend.mixes[POST].bias.clone()
     learner.to(device).eval()
-
-    def targets(numbers: np.ndarray) -> Scores:
-        """Zeros for a missing stream."""
-        size, labels = network.classes + 1, truth(numbers)
-        return {name: F.one_hot(own + 1, size)[:, 1:].float() for name, own in labels.items()}
 
     def labelled(numbers: np.ndarray) -> Iterator[tuple[Batch, Tensor]]:
         size = recipe.schedule.micro_batch
@@ -93,9 +97,13 @@ def fit_network(
     @torch.no_grad()
     def score() -> float:
         logits = over(valid, head)
+        if mean is not None:
+            logits = {name: own + mean for name, own in logits.items()}
+            return -binary_entropy(logits, targets(valid)).mean().item()
         if recipe.choose_by == "loss":
             return -cross_entropy(logits, targets(valid)).mean().item()
-        return (logits[POST].argmax(1) == truth(valid)[POST]).double().mean().item()
+        said = [own.start + logits[POST][:, own].argmax(1) for own in network.spans.values()]
+        return (torch.stack(said) == truth(valid)[POST]).any(0).double().mean().item()
 
     shuffled = np.random.default_rng(seed).permutation(train)
     head.prepare(labelled(shuffled), labelled(valid))
@@ -119,8 +127,9 @@ def fit_network(
         probes, sample = network.probes.cpu(), shuffled[:MOST_POSTS]
         both = np.concatenate([sample, valid])
         held, features = torch.arange(len(both)) >= len(sample), over(both, pooled)
-        fit_probes(probes, features, truth(both), held)
+        fit_probes(probes, features, targets(both), held, mean)
         probed = probes({name: own[held] for name, own in features.items()})
-        counts = {name: own.sum(0) for name, own in targets(train).items()}
-        network.blend.fit(over(valid, head), probed, truth(valid), counts)
-    return over(valid, network.to(device).answer)[POST].numpy()
+        network.blend.fit(over(valid, head), probed, targets(valid))
+        network.blend.lean({name: own.sum(0) for name, own in targets(train).items()})
+    logits = over(valid, network.to(device).logits)
+    return {name: network.outputs(logits, name)[POST].numpy() for name in network.spans}

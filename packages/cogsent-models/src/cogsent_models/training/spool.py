@@ -2,16 +2,19 @@
 
 import hashlib
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from affect_cues import cache_folder
+from tqdm import tqdm
 
 from cogsent_models.arrays import chunks
 from cogsent_models.networks.batches import Modality
-from cogsent_models.notes import Note
+from cogsent_models.notes import Kind, Note
+from cogsent_models.posts import LabelledPosts
 from cogsent_models.streams.cache import from_bytes, to_bytes
 from cogsent_models.streams.stream import Reading
+from cogsent_models.streams.transcript import CLIP
 
 
 class Spool:
@@ -44,3 +47,19 @@ class Spool:
 
     def batches(self, numbers: np.ndarray) -> Iterator[Modality]:
         return map(self.batch, chunks(numbers, 16))
+
+
+def spooled(
+    readings: Iterable[Mapping[str, Reading]],
+    posts: LabelledPosts,
+    streams: Sequence[str],
+    progress: bool,
+) -> dict[str, Spool]:
+    """These streams of the posts' readings."""
+    spools, of_clips = {name: Spool() for name in streams}, list[Note]()
+    for post in tqdm(readings, "Reading posts", len(posts), unit="post", disable=not progress):
+        for name, spool in spools.items():
+            spool.add(post[name])
+        of_clips += post[CLIP].notes if CLIP in post else ()
+    posts.warn_of(own.words for own in of_clips if own.kind is not Kind.MISSING)
+    return spools

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from cogsent_models.arrays import digest
 from cogsent_models.model import folder
-from cogsent_models.model.folder import Place
+from cogsent_models.model.folder import Place, SavedModel
 from cogsent_models.model.upgrade import Weights
-from cogsent_models.networks.head import Head
+from cogsent_models.networks.head import Head, Shape
 from cogsent_models.networks.network import Network, NetworkConfig
 from cogsent_models.networks.registry import checked_settings, model_class
 from cogsent_models.recipes import Recipe, find_recipe
@@ -32,6 +32,7 @@ class Start:
     streams: dict[str, StreamConfig] = field(default_factory=dict)
     weights: Weights = field(default_factory=dict)
     classes: tuple[str, ...] = ()
+    saved: SavedModel | None = None
 
     @property
     def head(self) -> type[Head]:
@@ -43,7 +44,8 @@ class Start:
         """With the streams that the model reads from these columns. Those it lacks start anew."""
         head, streams, weights = self.head, {}, dict(self.weights)
         published = head.own_encoders or self.recipe.tune_encoders
-        settings = self.settings if self.classes else head.suited(self.settings, columns)
+        settings = (head.grown if self.classes else head.suited)(self.settings, columns)
+        columns = [*columns, *(STREAMS[name].column for name in self.shapes(classes))]
         if "video" in columns:
             columns = [*columns, "text", "image"]  # its words and its frames
         if GATE in weights and "image" in columns:
@@ -65,11 +67,19 @@ class Start:
                     weights[own] = load_file(adapter)
         return replace(self, settings=settings, streams=streams, weights=weights)
 
+    def shapes(self, classes: tuple[str, ...]) -> dict[str, Shape]:
+        """Those of the streams that it goes on reading, even if no training post has them."""
+        if self.saved is None or classes != self.classes:
+            return {}
+        return {name: self.saved.config.network.shapes[name] for name in self.saved.config.streams}
+
     def tunes(self, encoder: str) -> bool:
         return self.recipe.tune_encoders and (self.head.tunes is None or encoder in self.head.tunes)
 
-    def inherited(self, config: NetworkConfig, classes: tuple[str, ...]) -> dict[str, Tensor]:
-        """The head's weights that fit, less those of other classes.
+    def inherited(
+        self, config: NetworkConfig, classes: tuple[str, ...], kept: Collection[str]
+    ) -> dict[str, Tensor]:
+        """The head's weights that fit, less those of other classes, and the scalers of `kept`.
 
         A weight belongs to the classes if one class more would change its shape.
         """
@@ -80,7 +90,7 @@ class Start:
         return {
             name: weight
             for name, weight in saved.items()
-            if name.startswith("head.")
+            if name.startswith(("head.", *(f"scalers.{own}." for own in kept)))
             and all(name in own and own[name].shape == weight.shape for own in fresh)
         }
 
@@ -123,5 +133,12 @@ def saved_start(
     if sources and pinned_sources(sources, config.cue_set) != config.sources:
         raise InputError(f"{start} was trained on other cue sources: {config.sources}.")
     return Start(
-        network.model, kept, recipe, config.sources, config.streams, saved.weights, config.classes
+        network.model,
+        kept,
+        recipe,
+        config.sources,
+        config.streams,
+        saved.weights,
+        config.classes,
+        saved,
     )

@@ -16,6 +16,13 @@ from cogsent_models.app.commands.options import Load, model_options
 @image_option
 @video_option
 @click.option(
+    "--earlier",
+    metavar="TEXT",
+    multiple=True,
+    help="A turn before it in its conversation, oldest first. It may be repeated.",
+)
+@click.option("--tag", help="For a model of tags, the one to explain.  [default: the likeliest]")
+@click.option(
     "-o",
     "--output",
     "outputs",
@@ -31,12 +38,14 @@ def explain(
     text: str | None,
     images: list[str],
     video: str | None,
+    earlier: tuple[str, ...],
+    tag: str | None,
     outputs: tuple[Path, ...],
     as_json: bool,
     load: Load,
     **options: Any,
 ) -> None:
-    """Show why one post gets its sentiment."""
+    """Show why one post gets its sentiment or its emotion."""
     if text is None and not images and not video:
         raise click.UsageError("Give the post with --text, --image or --video.")
     from affect_cues import atomic_path, single_post
@@ -48,7 +57,8 @@ def explain(
         for output in outputs:
             checked_suffix(output)
         drafts = [stack.enter_context(atomic_path(output, source=images)) for output in outputs]
-        explanation = load().explain(text, single_post(None, images, **options).images[0], video)
+        image = single_post(None, images, **options).images[0]
+        explanation = load().explain(text, image, video, earlier=earlier, tag=tag)
         for draft in drafts:
             explanation.save(draft)
     if as_json:

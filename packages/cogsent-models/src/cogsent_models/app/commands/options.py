@@ -30,6 +30,16 @@ label_map_option = click.option(
     metavar="LABEL=CLASS,...",
     help="The classes that labels stand for, such as 0=negative,4=positive.",
 )
+conversation_option = click.option(
+    "--conversation-column",
+    default="conversation",
+    metavar="NAME",
+    help='The column that names each post\'s conversation, for the model cerebral, or "" for '
+    "none.  [default: conversation, if there is one]",
+)
+rules_option = click.option(
+    "--rules", type=FILE, help="Rules of your own, for emotions or cerebral."
+)
 device_option = click.option(
     "--device",
     type=click.Choice(["cpu", "cuda", "mps"]),
@@ -40,8 +50,8 @@ device_option = click.option(
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
-def _load(source: str | None, **encoders: str | None) -> "Model":
-    return cogsent_models.load(source, **encoders)
+def _load(source: str | None, **options: Any) -> "Model":
+    return cogsent_models.load(source, **options)
 
 
 def model_options(command: Command) -> Command:
@@ -49,12 +59,16 @@ def model_options(command: Command) -> Command:
 
     @wraps(command)
     def bound(model: str | None, **options: Any) -> None:
-        encoders = {name: options.pop(name) for name in ("text_encoder", "image_encoder")}
-        command(load=partial(_load, model, **encoders), **options)
+        own = {
+            name: options.pop(name) for name in ("text_encoder", "image_encoder", "head", "rules")
+        }
+        command(load=partial(_load, model, **own), **options)
 
     for side, name in (("image", "picture"), ("text", "text")):
         about = f"A folder with the model's {name} encoder.  [default: the hub's copy]"
         click.option(f"--{side}-encoder", metavar="DIR", help=about)(bound)
-    device_option(bound)
-    about = "A model's folder or hub id, or mvsa-single.  [default: the shipped model]"
+    device_option(rules_option(bound))
+    about = "Of a model that was trained on several tables, the one whose classes to give."
+    click.option("--head", metavar="TABLE", help=about)(bound)
+    about = "emotions, mvsa-single, or a model's folder or hub id.  [default: the sentiment model]"
     return click.option("--model", metavar="DIR", help=about)(bound)

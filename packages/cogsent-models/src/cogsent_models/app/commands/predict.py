@@ -10,7 +10,12 @@ import click
 from affect_cues import image_option, run_options, table_options, video_option
 
 import cogsent_models
-from cogsent_models.app.commands.options import Load, model_options, quiet_option
+from cogsent_models.app.commands.options import (
+    Load,
+    conversation_option,
+    model_options,
+    quiet_option,
+)
 
 if TYPE_CHECKING:
     from affect_cues import Job
@@ -26,6 +31,7 @@ PRECISION, DEVICE = "COGSENT_PRECISION", "COGSENT_DEVICE"
 @video_option
 @model_options
 @table_options
+@conversation_option
 @run_options
 @quiet_option
 def predict(
@@ -37,10 +43,10 @@ def predict(
     load: Load,
     **options: Any,
 ) -> None:
-    """Give each post a sentiment. OUT's extension picks its format.
+    """Give each post a sentiment, or an emotion with --model emotions.
 
-    POSTS may also be a folder of Parquet files, or of pictures and clips. If a run with -o is
-    stopped, the same command goes on from there.
+    OUT's extension picks its format. POSTS may also be a folder of Parquet files, or of pictures
+    and clips. If a run with -o is stopped, the same command goes on from there.
     """
     if (posts is None) == (text is None and not images and not video):
         raise click.UsageError(

@@ -7,7 +7,13 @@ import click
 from affect_cues import table_options
 
 import cogsent_models
-from cogsent_models.app.commands.options import Load, label_map_option, model_options, quiet_option
+from cogsent_models.app.commands.options import (
+    Load,
+    conversation_option,
+    label_map_option,
+    model_options,
+    quiet_option,
+)
 
 
 @click.command()
@@ -39,6 +45,7 @@ from cogsent_models.app.commands.options import Load, label_map_option, model_op
 @click.option("--rescore", is_flag=True, help="Score the posts even if POSTS has results.")
 @model_options
 @table_options
+@conversation_option
 @quiet_option
 def report(posts: Path, output: str, load: Load, quiet: bool, **options: Any) -> None:
     """Write one page about the posts, which works offline.

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,16 @@ from affect_cues import Sources, source_options, table_options
 import cogsent_models
 from cogsent_models.app.commands.options import (
     FILE,
+    conversation_option,
     device_option,
     label_map_option,
     label_option,
     quiet_option,
+    rules_option,
 )
 
 CHOICES = (
+    "task",
     "model",
     "settings",
     "recipe",
@@ -44,11 +48,23 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 
 
 @click.command()
-@click.argument("posts", type=FILE)
+@click.argument("posts", type=FILE, nargs=-1, required=True)
 @click.option("-o", "--output", metavar="DIR", required=True, help="A new folder for the model.")
-@click.option("--valid", type=FILE, help="Validation posts.  [default: a part of POSTS]")
 @click.option(
-    "--model", metavar="NAME", help="A baseline, such as clmlf or bert.  [default: cogsent]"
+    "--valid",
+    type=FILE,
+    multiple=True,
+    help="Validation posts, once for each of POSTS.  [default: a part of POSTS]",
+)
+@click.option(
+    "--task",
+    type=click.Choice(["classes", "tags", "score"]),
+    help="One class a post, several tags as in a;b, or a number.  [default: classes]",
+)
+@click.option(
+    "--model",
+    metavar="NAME",
+    help="cerebral, or a baseline such as clmlf or bert.  [default: cogsent]",
 )
 @click.option(
     "--set",
@@ -68,10 +84,15 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option(
     "--epochs", type=click.IntRange(1), help="At most this many.  [default: the recipe's]"
 )
-@click.option("--start", metavar="DIR", help="A saved model to start from, or 'shipped'.")
+@click.option(
+    "--start",
+    metavar="DIR",
+    help="A saved model to start from, or 'shipped'.  [default: shipped, for sentiments]",
+)
 @click.option("--text-encoder", metavar="NAME", help="A transformers model's hub id or folder.")
 @click.option("--image-encoder", metavar="NAME", help="A transformers or timm one's.")
 @click.option("--face-encoder", metavar="NAME", help="The same, for a speaker's face in clips.")
+@rules_option
 @device_option
 @source_options
 @label_option
@@ -79,13 +100,33 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
 @click.option("--text-label-column", metavar="NAME", help="A column with the text's own label.")
 @click.option("--image-label-column", metavar="NAME", help="A column with the picture's own label.")
 @table_options
+@conversation_option
 @quiet_option
-def train(posts: Path, output: str, valid: Path | None, quiet: bool, **options: Any) -> None:
-    """Train a model on labelled posts. After an interruption, the same command goes on."""
+def train(
+    posts: tuple[Path, ...],
+    output: str,
+    valid: tuple[Path, ...],
+    rules: Path | None,
+    quiet: bool,
+    **options: Any,
+) -> None:
+    """Train a model on labelled posts. After an interruption, the same command goes on.
+
+    The model cerebral takes several tables, and gets a head for each, named after its file.
+    """
+    from cogsent_models.model.choices import rules_in
     from cogsent_models.model.folder import check_free
     from cogsent_models.training.accelerator import is_main_process
 
     check_free(output)
+    names = [path.name.lstrip(".").partition(".")[0] for path in posts]
+    if len({*names}) < len(names):
+        raise click.UsageError("Each table names a head, so give the files different names.")
+    if valid and len(valid) != len(posts):
+        raise click.UsageError(
+            "Give --valid once for each table, in the same order, or not at all."
+        )
+    options["settings"] |= {"rules": rules_in(rules)} if rules else {}
     chosen = Sources(**{field.name: options.pop(field.name) for field in fields(Sources)})
     choices = {name: options.pop(name) for name in CHOICES}
     if (
@@ -98,14 +139,22 @@ def train(posts: Path, output: str, valid: Path | None, quiet: bool, **options: 
             "--face and --intensities. The model's config.json records them.",
             err=True,
         )
+    read = partial(cogsent_models.LabelledPosts.read, progress=not quiet, **options)
     trained = cogsent_models.train(
-        cogsent_models.LabelledPosts.read(posts, progress=not quiet, **options),
-        cogsent_models.LabelledPosts.read(valid, progress=not quiet, **options) if valid else None,
+        dict(zip(names, map(read, posts), strict=True)),
+        dict(zip(names, map(read, valid), strict=True)) if valid else None,
         **choices,
         sources=None if chosen == Sources() else chosen,
         progress=not quiet,
     )
     if is_main_process():
         trained.save(output)
-        cogsent_models.print_metrics(trained.config.training.validation, "Validation")
+        record = trained.config.training
+        for name, metrics in record.tables.items() or [("", record.validation)]:
+            cogsent_models.print_metrics(metrics, "Validation" + f" of {name}" * bool(name))
+        if record.before and isinstance(after := record.validation, cogsent_models.Metrics):
+            click.echo(
+                f"On these posts, the model that it started from has an accuracy of "
+                f"{record.before.accuracy:.1%}, and yours has {after.accuracy:.1%}."
+            )
         click.echo(f"Saved the model in {output}.", err=True)

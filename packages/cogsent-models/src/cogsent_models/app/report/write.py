@@ -1,21 +1,32 @@
 """From a table of posts to the report's file."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from affect_cues import InputError, atomic_path, picture_name, pictures_in, text_of
+import numpy as np
+import pandas as pd
+from affect_cues import InputError, Posts, atomic_path, read_posts
+from jinja2.utils import htmlsafe_json_dumps
 
 from cogsent_models.app.library import Model, load
-from cogsent_models.app.report import figures
-from cogsent_models.app.report.examples import MAX_EXAMPLES, galleries
+from cogsent_models.app.report.contents import Contents
+from cogsent_models.app.report.examples import MAX_EXAMPLES, Example, galleries
 from cogsent_models.app.report.posts import ReportPosts
+from cogsent_models.app.report.quality import quality
+from cogsent_models.app.report.scripts import hashes, scripts
+from cogsent_models.app.views import tables
+from cogsent_models.app.views.advice import with_advice
 from cogsent_models.app.views.templates import render
 from cogsent_models.labels import LabelMap
+from cogsent_models.reasoning.reasons import EMOTION
+from cogsent_models.streams.stream import CONVERSATION, other_columns
+
+SUBJECTS = {"classes": "sentiment", "tags": "tags", "score": "scores"}
 
 log = logging.getLogger(__name__)
 
@@ -61,47 +72,63 @@ def write_report(
         raise InputError(f"A report shows from 0 to {MAX_EXAMPLES} examples under each heading.")
     with atomic_path(Path(output), source=posts) as draft:
         model = model or load()
-        classes = model.classes
-        given = ReportPosts.read(
-            Path(posts),
-            classes,
+        options |= {"other_columns": other_columns(), "keep_blank": False, "progress": progress}
+        options.setdefault("conversation_column", CONVERSATION)
+        given = ReportPosts.of(
+            Posts.join(read_posts(posts, chunk_size=10_000, **options)),
+            model,
             time_column=time_column,
             date_order=date_order,
             time_zone=time_zone,
             group_columns=[group_columns] if isinstance(group_columns, str) else group_columns,
             label_column=label_column,
             label_map=label_map,
-            progress=progress,
-            **options,
         )
         if reused := given.has_results() and not rescore:
-            results = given.saved_results(classes)
+            results = given.saved_results(model)
         else:
             results = given.score(model, range(len(given.posts)), progress)
-        said, times, truth = results["prediction"], given.times, given.truth
-        problems = figures.problems(given, results)
-        if undated := problems.get(figures.BAD_TIME):
-            log.warning(
-                f"The course over time leaves out the posts whose time was not understood "
-                f"({len(undated):,}). The first is row {given.posts.rows[undated[0]]}."
-            )
-        page = render(
-            "report/page/report.html",
-            classes,
-            title=title or Path(posts).name,
-            made=f"{date.today()} by CogSent {version('cogsent-models')}",
-            reused=reused,
-            given=given,
-            zone=time_zone,
-            file_name=lambda cell: ", ".join(map(picture_name, pictures_in(cell))),
-            typed=lambda text: text_of(text)[0] or text,
-            overall=figures.overall(said, classes),
-            conflicts=int(results["conflict"].sum()),
-            course=None if times is None else figures.course(said, times, classes),
-            groups={n: figures.by_group(said, cells, classes) for n, cells in given.groups.items()},
-            quality=None if truth is None else figures.quality(truth, results, classes),
-            galleries=galleries(given, results, model, examples, progress),
-            problems=problems,
-            bad_time=figures.BAD_TIME,
-        )
+        shown = galleries(given, results, model, examples, progress)
+        page = page_of(given, results, model, title or Path(posts).name, shown, reused=reused)
         draft.write_text(page, encoding="utf-8", errors="replace")
+
+
+def page_of(
+    given: ReportPosts,
+    results: pd.DataFrame,
+    model: Model,
+    title: str,
+    shown: Mapping[str, list[Example]],
+    *,
+    reused: bool = False,
+) -> str:
+    contents, undated = Contents(given, results, model), 0
+    if periods := contents.periods:
+        undated = int(
+            (contents.answers.scored & (periods.facets[periods.usual].marks.sum(1) == 0)).sum()
+        )
+        if len(noted := np.flatnonzero(periods.notes)):
+            log.warning(
+                f"The course over time leaves out posts for their time ({len(noted):,}). The first "
+                f"is row {given.posts.rows[noted[0]]}: {periods.notes[noted[0]]}."
+            )
+    data = htmlsafe_json_dumps(contents.to_json(), ensure_ascii=False, separators=(",", ":"))
+    return render(
+        "report/page/report.html",
+        model.classes,
+        title=title,
+        subject="emotions" if EMOTION in results else SUBJECTS[model.task.name],
+        made=f"{date.today()} by CogSent {version('cogsent-models')}",
+        reused=reused,
+        task=model.task,
+        zone=given.zone,
+        contents=contents,
+        undated=undated,
+        quality=None if given.truth is None else quality(given.truth, results, model),
+        galleries=shown,
+        figures_of=tables.figures,
+        with_advice=with_advice,
+        data=data,
+        scripts=scripts(),
+        hashes=hashes(),
+    )

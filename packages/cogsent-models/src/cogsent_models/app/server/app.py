@@ -12,6 +12,7 @@ from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from cogsent_models.app.library import Model
+from cogsent_models.app.report.scripts import hashes
 from cogsent_models.app.server import api
 from cogsent_models.app.server.access import Access
 from cogsent_models.app.server.gate import Gate
@@ -20,9 +21,10 @@ from cogsent_models.app.server.worker import Worker
 from cogsent_models.app.views.templates import render
 
 PAGE_POLICY = (
-    "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'unsafe-inline'; "
+    "default-src 'none'; script-src 'self' {}; connect-src 'self'; style-src 'unsafe-inline'; "
     "img-src data: blob:; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
 )
+"""The report's frame inherits it, so it also takes the hashes of the report's scripts."""
 
 
 def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
@@ -41,7 +43,9 @@ def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
     app.state.worker, app.state.limits = Worker(model), limits
     app.add_middleware(Gate, access=access, limits=limits)
     app.include_router(api.router)
-    app.mount("/static", StaticFiles(packages=[("cogsent_models.app.server", "static")]))
+    folders = [(f"cogsent_models.app.{own}", "static") for own in ("server", "views")]
+    app.mount("/static", StaticFiles(packages=[*folders]))
+    policy = PAGE_POLICY.format(hashes())
     page = render(
         "server/page/index.html",
         classes=model.classes,
@@ -52,12 +56,17 @@ def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
 
     @app.get("/", include_in_schema=False)
     async def index() -> HTMLResponse:
-        return HTMLResponse(page, headers={"Content-Security-Policy": PAGE_POLICY})
+        return HTMLResponse(page, headers={"Content-Security-Policy": policy})
 
     @app.get("/health", summary="Check the server", tags=["server"])
     async def health() -> dict[str, Any]:
         """It answers at once, also when the queue is full, and needs no token."""
-        return {"status": "ok", "classes": model.classes, "limits": asdict(limits)}
+        return {
+            "status": "ok",
+            "task": model.task.name,
+            "classes": model.classes,
+            "limits": asdict(limits),
+        }
 
     @app.exception_handler(InputError)
     async def bad_input(request: Request, error: InputError) -> JSONResponse:

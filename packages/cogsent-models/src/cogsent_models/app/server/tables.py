@@ -2,12 +2,14 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from affect_cues import InputError, Posts, TableWriter, read_posts
+from affect_cues import InputError, Posts, TableColumns, TableWriter, read_posts, table_columns
 from fastapi import HTTPException, UploadFile
 
 from cogsent_models.app.server.limits import Limits
@@ -22,8 +24,18 @@ def too_many_posts(limits: Limits) -> HTTPException:
     )
 
 
-def read_table(upload: UploadFile, limits: Limits, **options: Any) -> Posts:
-    """All the posts, whose `images` are the cells as they were written."""
+@contextmanager
+def in_api_words() -> Iterator[None]:
+    """An error's --text-column becomes text_column."""
+    try:
+        yield
+    except InputError as error:
+        message = re.sub(r"--([a-z-]+)", lambda found: found[1].replace("-", "_"), str(error))
+        raise InputError(message) from error
+
+
+@contextmanager
+def _on_disk(upload: UploadFile, limits: Limits) -> Iterator[Path]:
     name = upload.filename or "The table"
     extensions = re.search(r"(\.[a-z0-9]{1,10}){0,2}\Z", name.lower())
     with TemporaryDirectory(prefix="cogsent-") as folder:
@@ -31,16 +43,26 @@ def read_table(upload: UploadFile, limits: Limits, **options: Any) -> Posts:
         with path.open("wb") as file:
             shutil.copyfileobj(upload.file, file)
         try:
-            if unpacked_size(path, limits.bytes) > limits.bytes:
-                raise HTTPException(
-                    413, f"{name} unpacks to over the limit of {limits.megabytes:,} MB. Split it."
-                )
-            options |= {"find_pictures": False, "keep_blank": False, "insist": True}
-            posts = next(read_posts(path, chunk_size=limits.posts + 1, **options))
+            with in_api_words():
+                if unpacked_size(path, limits.bytes) > limits.bytes:
+                    limit = f"the limit of {limits.megabytes:,} MB"
+                    raise HTTPException(413, f"{name} unpacks to over {limit}. Split it.")
+                yield path
         except InputError as error:
-            message = re.sub(r"--([a-z-]+)", lambda m: m[1].replace("-", "_"), str(error))
-            message = message.replace(str(path), name)
+            message = str(error).replace(str(path), name)
             raise InputError(message if name in message else f"{name}: {message}") from error
+
+
+def read_columns(upload: UploadFile, limits: Limits, **options: Any) -> TableColumns:
+    with _on_disk(upload, limits) as path:
+        return table_columns(path, **options)
+
+
+def read_table(upload: UploadFile, limits: Limits, **options: Any) -> Posts:
+    """All the posts, whose `images` are the cells as they were written."""
+    options |= {"find_pictures": False, "keep_blank": False, "insist": True}
+    with _on_disk(upload, limits) as path:
+        posts = next(read_posts(path, chunk_size=limits.posts + 1, **options))
     if len(posts) > limits.posts:
         raise too_many_posts(limits)
     return posts

@@ -40,7 +40,8 @@ class Explanation(Findings):
         return terminal.as_text(self)
 
     def __repr__(self) -> str:
-        return f"<Explanation of {self.prediction!r} ({self.confidence:.0%})>"
+        sure = "" if self.confidence is None else f" ({self.confidence:.0%})"
+        return f"<Explanation of {self.prediction!r}{sure}>"
 
     def _repr_html_(self) -> str:
         return self.to_html()

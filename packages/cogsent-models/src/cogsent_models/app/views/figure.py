@@ -14,12 +14,22 @@ import typst
 from PIL import Image
 
 from cogsent_models.app.views import wording
-from cogsent_models.app.views.wording import Wording, points, short, tint
+from cogsent_models.app.views.wording import Wording, short, tint
 from cogsent_models.explanation.findings import Findings
 
 _EMOJI = regex.compile(r"(?![©®™])(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])(\X)\1*")
 _UNSEEN = regex.compile(r"[\p{Cc}\p{Cf}\p{Cs}\p{Variation_Selector}]|(?<=\p{M}{3})\p{M}")
-_AS_IS = ("notes", "words_note", "regions_note", "faces", "outline", "baseline", "cues", "fusion")
+_AS_IS = (
+    "verdict",
+    "notes",
+    "words_note",
+    "regions_note",
+    "faces",
+    "outline",
+    "baseline",
+    "cues",
+    "fusion",
+)
 
 
 def draw(explanation: Findings) -> Image.Image:
@@ -46,14 +56,18 @@ def _veiled(picture: Image.Image, shown: Wording) -> Image.Image:
 
 
 def _data(e: Findings, shown: Wording) -> dict[str, Any]:
-    colour, colours = shown.colour, shown.colours
+    colour, colours, points = shown.colour, shown.colours, shown.units.change
     return {name: getattr(shown, name) for name in _AS_IS} | {
-        "answer": (e.prediction, f"{e.confidence:.0%}", colour(1)),
-        "stripe": [(share, colours[name]) for name, share in e.probabilities.items()],
+        "answer": (shown.answer, shown.detail, colour(1)),
+        "hourglass": shown.hourglass,
+        "proof": shown.proof,
+        "stripe": [(share, colours[name]) for name, share in shown.stripe.items()],
         "shares": [(name, f"{share:.0%}", colours[name]) for name, share in shown.shares],
         "leftwards": bool(regex.match(r"\P{L}*(?=\p{L})[\p{bc=R}\p{bc=AL}]", e.text)),
         "spans": [(t, tint(colour(s), s) if s else None) for t, s in shown.spans() if e.words],
-        "words": [(short(w.text), points(w.weight), colour(w.weight)) for w in shown.words],
+        "words": [
+            (short(w.text), shown.units.weight(w.weight), colour(w.weight)) for w in shown.words
+        ],
         "rings": [face.box for face in e.faces],
         "bars": [(label, x / shown.widest, points(x), colour(x)) for label, x in shown.bars],
         "sides": [(f"{side}:", name, colours[name]) for side, name in shown.sides],

@@ -47,11 +47,33 @@
   }
 })
 
+#let hourglass(upper, waist, lower, caption) = {
+  set text(10pt)
+  let band(share, cells) = align(center, block(width: share * 100%, spacing: 2pt,
+    grid(columns: (1fr,) * 4, gutter: 2pt, inset: (y: 3pt), align: center, ..cells)))
+  let level((name, colour, reached)) = grid.cell(
+    fill: rgb(colour).lighten(if reached { 0% } else { 87% }),
+    if reached { text(white, box(name)) } else { box(name) })
+  let value((name, number, colour)) = text(rgb(colour))[#box(name) \ #text(14pt, strong(number))]
+  for (share, row) in upper { band(share, row.map(level)) }
+  band(0.74, waist.map(value))
+  for (share, row) in lower { band(share, row.map(level)) }
+  faint(caption)
+}
+
 #text(28pt, rgb(accent), lines(1)[#strong(answer) #box(confidence)])
 #grid(columns: d.stripe.map(((share, _)) => share * 1fr), rows: 10pt, gutter: 2pt,
   ..d.stripe.map(((_, colour)) => grid.cell(fill: rgb(colour))[]))
 #block(above: 5pt, row(d.shares, keyed))
-#for note in d.notes { lines(2, strong(note)) }
+#block(above: 8pt, below: 4pt, text(17pt, lines(3, d.verdict)))
+#for note in d.notes.slice(0, calc.min(d.notes.len(), 5)) { lines(2, note) }
+#if d.hourglass != none or d.proof != none {
+  grid(columns: (1fr, 1fr), gutter: 44pt,
+    if d.hourglass != none { section("The Hourglass", hourglass(..d.hourglass)) },
+    if d.proof != none {
+      section("Proof", ..d.proof.first().map(lines.with(3)), faint(d.proof.last()))
+    })
+}
 #if d.course != () or d.speaker != "" {
   let moment((time, name, share, words, manner, _, colour)) = (
     time, keyed((name, share, colour)), lines(2, words), pad(top: 3pt, align(right, faint(manner))))
@@ -68,10 +90,11 @@
     let drawn = picture(..d.pixels.map(side => side * 1pt / 1.5))
     section("Regions that mattered", drawn, faint(d.regions_note), lines(4, d.faces))
   }
+  if d.sides != () { section("Each side alone", row(d.sides, keyed)) }
 }, {
   let bars = grid(columns: (1fr, 176pt, 52pt), row-gutter: 3pt, ..d.bars.map(bar).flatten())
+  block(inset: (top: 16pt, bottom: 4pt), width: 100%, stroke: (bottom: rgb("#afb8c1")), faint[For experts])
   section("What moved the answer", block(below: 5pt, bars), faint(d.baseline))
-  if d.sides != () { section("Each side alone", row(d.sides, keyed)) }
   let cue((words, numbers)) = (lines(2, words), pad(top: 3pt, align(right, faint(numbers))))
   let cues = grid(columns: (1fr, 130pt), ..d.cues.map(cue).flatten())
   if d.cues != () { section("Cues that stand out", cues, faint(cues-note)) }

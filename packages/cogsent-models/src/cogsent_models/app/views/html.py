@@ -14,7 +14,7 @@ def fragment(explanation: Findings, picture_size: int) -> str:
     portrait = None if explanation.portrait is None else Image.fromarray(explanation.portrait)
     return render(
         "views/explanation.html",
-        list(explanation.probabilities),
+        list(explanation.baseline),
         e=explanation,
         shown=wording.Wording(explanation),
         wording=wording,
@@ -27,6 +27,7 @@ def page(fragment: str) -> str:
     return (
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+        '<meta name="color-scheme" content="light dark">\n'
         '<title>CogSent explanation</title>\n<body style="max-width: 60rem; margin: 1rem auto">\n'
         f"{fragment}\n</body>\n</html>\n"
     )

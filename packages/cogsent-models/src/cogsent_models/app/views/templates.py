@@ -12,12 +12,12 @@ from PIL import Image
 from cogsent_models.app.views.colours import class_colours
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     """Rounding makes nothing of few and all of most, unless it is kept from that."""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
-def _shorten(text: str, length: int) -> str:
+def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:length]}…"
 
 
@@ -28,7 +28,7 @@ ENVIRONMENT = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-ENVIRONMENT.filters.update(percent=_percent, shorten=_shorten, number="{:,}".format)
+ENVIRONMENT.filters.update(percent=percent, shorten=shorten, number="{:,}".format)
 
 
 def data_address(picture: Image.Image, quality: int) -> str:

@@ -8,24 +8,29 @@ from rich.padding import Padding
 from rich.table import Column, Table
 from rich.text import Text
 
+from cogsent_models.app.views.hourglass import Drawing, Level
 from cogsent_models.app.views.tables import plain
-from cogsent_models.app.views.wording import CUES_NOTE, FUSION_NOTE, Wording, points, short
+from cogsent_models.app.views.wording import CUES_NOTE, EXPERTS, FUSION_NOTE, Wording, short
 from cogsent_models.explanation.findings import Findings
 
-BAR = 12
+BAR, WIDEST_LEVEL = 12, 18
 
 
 def layout(explanation: Findings) -> Group:
     shown = Wording(explanation)
     shares = ", ".join(f"{name} {share:.0%}" for name, share in shown.shares)
-    answer = f"{explanation.prediction} {explanation.confidence:.0%}"
+    answer = f"{shown.answer} {shown.detail}".rstrip()
     lines: list[RenderableType] = [
-        plain(answer, f"bold {shown.colour(1)}") + plain(f"  ({shares})")
+        plain(answer, f"bold {shown.colour(1)}") + plain(f"  ({shares})" * bool(shares))
     ]
-    lines += map(plain, shown.notes)
-    for title, *rows in _sections(shown):
-        lines += [Text(f"\n{title}", "bold"), Padding(Group(*rows), (0, 0, 0, 2), expand=False)]
-    return Group(*lines)
+    lines += [plain(shown.verdict), *map(plain, shown.notes), *_titled(_sections(shown))]
+    return Group(*lines, Text(f"\n── {EXPERTS} ──", "dim"), *_titled(_for_experts(shown)))
+
+
+def _titled(sections: Iterable[list[RenderableType]]) -> Iterator[RenderableType]:
+    for title, *rows in sections:
+        yield Text(f"\n{title}", "bold")
+        yield Padding(Group(*rows), (0, 0, 0, 2), expand=False)
 
 
 def as_text(explanation: Findings) -> str:
@@ -37,8 +42,10 @@ def as_text(explanation: Findings) -> str:
 def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
     """Each section's title and rows."""
     explanation = shown.explanation
-    bars = [(plain(label), _points(shown, size), _bar(shown, size)) for label, size in shown.bars]
-    yield ["What moved the answer", _grid(bars), plain(shown.baseline, "dim")]
+    if shown.hourglass:
+        yield ["The Hourglass", *_hourglass(shown.hourglass)]
+    if shown.proof:
+        yield ["Proof", *map(plain, shown.proof[0]), plain(shown.proof[1], "dim")]
     if shown.course or shown.speaker:
         table = Table.grid(Column(no_wrap=True), Column(no_wrap=True), Column(), padding=(0, 2))
         for own in shown.course:
@@ -51,7 +58,10 @@ def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
             plain(span.text, f"bold {shown.colour(span.strength)}" if span.strength else "")
             for span in shown.spans()
         )
-        words = [(plain(short(w.text)), _points(shown, w.weight)) for w in shown.words]
+        words = [
+            (plain(short(w.text)), Text(shown.units.weight(w.weight), shown.colour(w.weight)))
+            for w in shown.words
+        ]
         yield ["Words that mattered", text, _grid(words), plain(shown.words_note, "dim")]
     if explanation.picture is not None:
         lines = (plain(line) for line in (shown.places, shown.regions_note, shown.faces) if line)
@@ -59,11 +69,37 @@ def _sections(shown: Wording) -> Iterator[list[RenderableType]]:
     if shown.sides:
         sides = [plain(f"{side}: ") + plain(own, shown.colours[own]) for side, own in shown.sides]
         yield ["Each side alone", *sides]
+
+
+def _for_experts(shown: Wording) -> Iterator[list[RenderableType]]:
+    bars = [(plain(label), _points(shown, size), _bar(shown, size)) for label, size in shown.bars]
+    yield ["What moved the answer", _grid(bars), plain(shown.baseline, "dim")]
     if shown.cues:
         cues = [plain(cue) + plain(f" ({numbers})", "dim") for cue, numbers in shown.cues]
         yield ["Cues that stand out", *cues, plain(CUES_NOTE, "dim")]
     if shown.fusion:
         yield ["Attention", plain(shown.fusion), plain(FUSION_NOTE, "dim")]
+
+
+def _hourglass(drawing: Drawing) -> Iterator[Text]:
+    def row(cells: Iterable[tuple[str, str]], width: int, left: str, right: str) -> Text:
+        middle = ((name.center(width), style) for name, style in cells)
+        indent = " " * 2 * (WIDEST_LEVEL - width)
+        return Text.assemble(indent, (left, "dim"), *middle, (right, "dim"), no_wrap=True)
+
+    def half(rows: list[tuple[float, list[Level]]], left: str, right: str) -> Iterator[Text]:
+        for share, levels in rows:
+            cells = (
+                (f"[{name}]", f"bold {colour}") if reached else (name, "dim")
+                for name, colour, reached in levels
+            )
+            yield row(cells, WIDEST_LEVEL - round(9 * (1 - share)), left, right)
+
+    yield from half(drawing.upper, "╲", "╱")
+    for part in (0, 1):
+        yield row(((own[part], own[2]) for own in drawing.waist), WIDEST_LEVEL - 3, "│", "│")
+    yield from half(drawing.lower, "╱", "╲")
+    yield plain(drawing.caption, "dim")
 
 
 def _grid(rows: Iterable[tuple[Text, ...]]) -> Table:
@@ -74,7 +110,7 @@ def _grid(rows: Iterable[tuple[Text, ...]]) -> Table:
 
 
 def _points(shown: Wording, effect: float) -> Text:
-    return Text(points(effect), shown.colour(effect))
+    return Text(shown.units.change(effect), shown.colour(effect))
 
 
 def _bar(shown: Wording, effect: float) -> Text:

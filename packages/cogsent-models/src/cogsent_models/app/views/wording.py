@@ -7,22 +7,31 @@ from typing import NamedTuple
 
 from affect_cues import Face
 
+from cogsent_models.app.views.advice import with_advice
 from cogsent_models.app.views.colours import class_colours, colour_against
+from cogsent_models.app.views.hourglass import drawing, proof_lines
+from cogsent_models.app.views.units import units_of
+from cogsent_models.app.views.verdict import verdict
 from cogsent_models.explanation.findings import Findings, Word
-from cogsent_models.notes import OK
+from cogsent_models.notes import notes_in
 from cogsent_models.results.conflict import polarity
+from cogsent_models.results.tasks import HIGH, LOW, Classes
 from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.text import ENGLISH
 
 LEAST_EFFECT = 0.005
-"""Words and regions with less effect are not highlighted."""
-LEAST_SHARE = 0.05
-"""Nor is a word with less than this share of the strongest one's effect."""
+"""Regions with less effect are not highlighted."""
+OF_A_STRONG_WORD, LEAST_SHARE = 0.08, 0.2
+"""Nor is a word with less than these shares of a strong word's weight and of the post's top one."""
 MOST_CLASSES, MOST_WORDS, MOST_FACES = 7, 5, 4
 VEIL = 0.35
 """How much white lies over the rest of a picture that has highlighted regions."""
 
-EXTRAS = {IMAGE_TEXT: "Words in the picture"}
+EXTRAS = {
+    IMAGE_TEXT: "The picture says “{}”, and that counts as part of the text.",
+    "language": "The text was read as the language “{}”. Answers are less sure than in English.",
+}
+EXPERTS = "For experts"
 CUES_NOTE = "Against the training posts. Unusual need not mean important."
 FUSION_NOTE = "This is attention and gating, not the reason for the answer."
 
@@ -50,25 +59,35 @@ class Wording:
 
     def __init__(self, explanation: Findings) -> None:
         self.explanation = explanation
-        self.colours = class_colours(list(explanation.probabilities))
-        self.words = _strongest(explanation.words)
-        confirmed = (explanation.regions_effect or 0) >= LEAST_EFFECT
+        self.units = units = units_of(explanation)
+        self.colours = class_colours(list(explanation.baseline))
+        self.words = _strongest(explanation.words, OF_A_STRONG_WORD * units.strong)
+        self.verdict = verdict(units, self.words)
+        confirmed = (explanation.regions_effect or 0) >= LEAST_EFFECT * units.span
         self.regions = [region for region in explanation.regions if region.chosen and confirmed]
-        self.bars = [(p.label, p.effects[explanation.prediction]) for p in explanation.parts]
-        self.widest = max([0.05, *(abs(effect) for _, effect in self.bars)])
+        feeling, proof, name = explanation.feeling, explanation.proof, explanation.about
+        self.bars = [(part.label, part.effects[name]) for part in explanation.parts]
+        self.widest = max([0.05 * units.span, *(abs(effect) for _, effect in self.bars)])
+        self.answer, self.detail = units.answer
+        self.detail += f" · {feeling.name}" if feeling and feeling.name != name else ""
+        self.stripe = explanation.probabilities if explanation.task == Classes() else {}
+        self.hourglass, self.proof = (
+            feeling and drawing(feeling),
+            proof and proof_lines(proof, name),
+        )
 
     def colour(self, effect: float) -> str:
-        name = self.explanation.prediction
+        name = self.explanation.about
         return self.colours[name] if effect >= 0 else colour_against(name)
 
     def direction(self, effect: float) -> str:
-        return f"{'for' if effect >= 0 else 'against'} {self.explanation.prediction}"
+        return f"{'for' if effect >= 0 else 'against'} {self.units.subject}"
 
     def spans(self) -> Iterator[Span]:
         text, end = self.explanation.text, 0
         for word in sorted(self.words, key=lambda word: word.start):
             yield Span(_elided(text[end : word.start]), 0)
-            yield Span(word.text, word.weight / max(_size(self.words[0]), 0.05))
+            yield Span(word.text, word.weight / max(_size(self.words[0]), self.units.strong / 2))
             end = word.end
         last = self.explanation.words[-1].end if self.explanation.words else 0
         yield Span(_elided(text[end:last]) + (" …" if text[last:].strip() else ""), 0)
@@ -84,8 +103,8 @@ class Wording:
     def words_note(self) -> str:
         words = self.explanation.words
         tested = sum(word.effect is not None for word in words)
-        name = self.explanation.prediction
-        note = f"Points that each adds to {name}, found by deleting it and by reading it alone."
+        what = "How each speaks for or against" if self.units.noun else "What each adds to"
+        note = f"{what} {self.units.subject}, found by deleting it and by reading it alone."
         note = note if self.words else "No word was found to move the answer by itself."
         return note + (f" {tested} of {len(words)} words were tried." * (tested < len(words)))
 
@@ -93,8 +112,9 @@ class Wording:
     def regions_note(self) -> str:
         if not self.regions:
             return "No region was found to speak for the answer."
-        effect, name = self.explanation.regions_effect or 0, self.explanation.prediction
-        return f"These regions add {100 * effect:.1f} points to {name}, found by blanking them."
+        units = self.units
+        effect = units.change(self.explanation.regions_effect or 0).removeprefix("+") + units.noun
+        return f"These regions add {effect} to {units.subject}, found by blanking them."
 
     @property
     def places(self) -> str:
@@ -114,11 +134,11 @@ class Wording:
 
     @property
     def baseline(self) -> str:
-        name, end = self.explanation.prediction, self.explanation.confidence
-        start = self.explanation.baseline[name]
+        e, units = self.explanation, self.units
+        start, end = units.amount(e.baseline[e.about]), units.amount(units.outcome)
         return (
-            f"With every part set to {self.explanation.stand_in}, {name} gets {start:.0%}. "
-            f"These Shapley values, in points, take it to {end:.0%}."
+            f"With every part set to {e.stand_in}, {units.subject} gets {start}. These Shapley "
+            f"values{', in points,' * bool(units.noun)} take it to {end}."
         )
 
     @property
@@ -127,18 +147,21 @@ class Wording:
         e = self.explanation
         own = {"Text": e.text_sentiment, "Picture": e.image_sentiment}
         own |= {"Face": e.face_sentiment, "Voice": e.voice_sentiment}
-        return [(side, name) for side, name in own.items() if name is not None]
+        sides = [(side, name) for side, name in own.items() if name is not None]
+        return sides if len(sides) > 1 else []
 
     @property
     def notes(self) -> list[str]:
         status = self.explanation.status
         conflict = [self._conflict()] if self.explanation.conflict else []
         more = [
-            f"{EXTRAS.get(name) or name.replace('_', ' ').capitalize()}: {_elided(str(own))}"
+            EXTRAS.get(name, f"{name.replace('_', ' ').capitalize()}: {{}}").format(
+                _elided(str(own))
+            )
             for name, own in self.explanation.extras.items()
-            if own and not (name == "language" and own in ENGLISH)
+            if own and name not in (LOW, HIGH) and not (name == "language" and own in ENGLISH)
         ]
-        return conflict + self._counted() + [f"Note: {status}."] * (status != OK) + more
+        return conflict + self._counted() + [*map(with_advice, notes_in(status))] + more
 
     def _conflict(self) -> str:
         sides = [(side.lower(), own) for side, own in self.sides]
@@ -147,7 +170,10 @@ class Wording:
         )
         unlike = ((a, b) for (a, x), (b, y) in combinations(sides, 2) if x != y)
         one, other = next(chain(pairs, unlike), ("text", "rest"))
-        return f"The {one} and the {other} conflict."
+        return (
+            f"The {one} and the {other} say opposite things. That can be irony, so look at the "
+            "post yourself."
+        )
 
     @property
     def course(self) -> list[Stretch]:
@@ -216,11 +242,6 @@ class Wording:
         return f"DC²F let the {side} lead, in {led} of its {heads} heads."
 
 
-def points(effect: float) -> str:
-    """A change of probability in percentage points, with its sign."""
-    return f"{100 * effect:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
-
-
 def short(word: str) -> str:
     return word if len(word) <= 24 else f"{word[:23]}…"
 
@@ -247,9 +268,9 @@ def _number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 10 else f"{value:.2g}".replace("-", "−")
 
 
-def _strongest(words: list[Word]) -> list[Word]:
+def _strongest(words: list[Word], least: float) -> list[Word]:
     ranked = sorted(words, key=_size, reverse=True)[:MOST_WORDS]
-    return [w for w in ranked if _size(w) >= max(LEAST_EFFECT, LEAST_SHARE * _size(ranked[0]))]
+    return [w for w in ranked if _size(w) >= max(least, LEAST_SHARE * _size(ranked[0]))]
 
 
 def _size(word: Word) -> float:

@@ -1,9 +1,12 @@
-"""Baselines that take no gradient: the majority class, VADER and two logistic regressions."""
+"""Baselines that take no gradient: the majority class, VADER and three logistic regressions."""
+
+from typing import Any, ClassVar
 
 import torch
 from affect_cues import InputError
 from torch import Tensor, nn
 
+from cogsent_models.networks.any_streams import AnyStreams, StreamChoice, summaries, summaries_width
 from cogsent_models.networks.batches import Batch
 from cogsent_models.networks.head import (
     Head,
@@ -11,7 +14,6 @@ from cogsent_models.networks.head import (
     NoSettings,
     Shapes,
     class_counts,
-    first_posts,
     mean_token,
 )
 from cogsent_models.networks.registry import register_model
@@ -22,7 +24,7 @@ COMPOUND, NEUTRAL_WITHIN = STREAMS["text"].cue_names().index("lex_vader_compound
 
 
 class Simple(Head):
-    settings_class = NoSettings
+    settings_class: ClassVar[type] = NoSettings
     tunes = ()
 
     @classmethod
@@ -97,14 +99,9 @@ class Regression(Simple):
         raise NotImplementedError
 
     def prepare(self, train: Labelled, valid: Labelled) -> None:
-        from cogsent_models.networks.regression import MOST_POSTS, regress
+        from cogsent_models.networks.regression import regress, rows_of
 
-        rows = [
-            (self._inputs(batch).cpu(), labels, torch.full(labels.shape, held))
-            for held, part in ((False, train), (True, valid))
-            for batch, labels in first_posts(iter(part), MOST_POSTS)
-        ]
-        regress(self.classifier, *(torch.cat(column) for column in zip(*rows, strict=True)))
+        regress(self.classifier, *rows_of(self._inputs, train, valid))
 
     def forward(self, batch: Batch) -> Tensor:
         return self.classifier(self._inputs(batch))
@@ -135,3 +132,20 @@ class FeatureRegression(Regression):
 
     def features(self, batch: Batch) -> list[Tensor]:
         return [mean_token(batch.text.tokens, batch.text.mask), batch.image.tokens[:, 0]]
+
+
+@register_model("stream-regression")
+class StreamRegression(AnyStreams, Regression):
+    """It reads all that CEREBRAL does, with the mean of the earlier turns."""
+
+    settings_class = StreamChoice
+
+    @classmethod
+    def encodes(cls, settings: Any) -> tuple[str, ...]:
+        return cls.reads(settings)
+
+    def width(self, shapes: Shapes) -> int:
+        return summaries_width(shapes)
+
+    def features(self, batch: Batch) -> list[Tensor]:
+        return [summaries(batch)]
