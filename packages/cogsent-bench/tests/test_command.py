@@ -1,15 +1,18 @@
 import json
 import re
 import shutil
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_bench.cli import main
 from cogsent_bench.experiments import VARIANTS
 from cogsent_models import RECIPES, load, model_settings
+from cogsent_models.networks.registry import MODELS
 from sklearn.metrics import f1_score
 
 SEEDS = ["--seed=1", "--seed=2"]
@@ -160,8 +163,8 @@ def test_every_variant_is_a_model_of_its_own(recipe):
     settings = [
         (v.model, repr(model_settings(v.model, recipe, v.settings))) for v in VARIANTS.values()
     ]
-    # The paper's recipe has neither probes nor side losses, so three rows share their runs.
-    assert len(settings) - len(set(settings)) == (2 if recipe == "paper" else 0)
+    # The paper's recipe has neither probes nor side losses, so some rows share their runs.
+    assert len(settings) - len(set(settings)) == (3 if recipe == "paper" else 0)
 
 
 @pytest.mark.parametrize(
@@ -172,3 +175,42 @@ def test_unknown_names_are_refused(mvsa, tmp_path, option, message):
     result = mvsa(tmp_path, option)
     assert result.exit_code == 1
     assert message in result.stderr
+
+
+OWN_FILE = """
+import torch
+from cogsent_models import Head
+
+class MyHead(Head):
+    def __init__(self, settings, shapes):
+        super().__init__(settings, shapes)
+        self.linear = torch.nn.Linear(shapes.image_width, len(shapes.classes))
+
+    def forward(self, batch):
+        return self.linear(batch.image.tokens[:, 0])
+"""
+
+
+def test_a_class_in_a_file_is_a_row_and_its_saved_model_imports_nothing(
+    mvsa, tmp_path, monkeypatch
+):
+    (tmp_path / "my_file.py").write_text(OWN_FILE)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    result = mvsa("runs", "--model=my_file:MyHead", "--save=my_file.py:MyHead", "--jobs=2")
+    assert result.exit_code == 0, result.output
+    assert float(cells(result.stdout, "my_file:MyHead")[1].split()[0]) > 0
+
+    del sys.modules["my_file"], MODELS.classes["my_file:MyHead"]
+    with pytest.raises(InputError, match="No model is registered as 'my_file:MyHead'"):
+        load(next(tmp_path.glob("runs/*/runs/*/*/model")))
+    assert "my_file" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("no_such_file:Head", "Cannot import no_such_file:Head"), ("json:loads", "not a subclass")],
+)
+def test_a_wrong_class_is_named(mvsa, tmp_path, monkeypatch, name, message):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    assert message in mvsa(tmp_path, f"--model={name}").stderr

@@ -134,7 +134,7 @@ def test_the_manuals_own_data_set(install, tmp_path):
     assert (dataset.posts.rows, dataset.posts.labels) == ([4, 6], ["negative", "positive"])
     assert "Dropped 1: three stars" in dataset.summary()
     with pytest.raises(
-        InputError, match=r"Unknown data set 'review'.*hfm, ch-sims, table, reviews"
+        InputError, match=r"Unknown data set 'review'.*hfm, ch-sims, .*, table, reviews"
     ):
         read_dataset("review", tmp_path)
 

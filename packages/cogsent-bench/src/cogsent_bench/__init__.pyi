@@ -1,4 +1,3 @@
-from .datasets.ch_sims import read_ch_sims as read_ch_sims
 from .datasets.dataset import Dataset as Dataset
 from .datasets.hfm import read_hfm as read_hfm
 from .datasets.mvsa import Mvsa as Mvsa
@@ -7,11 +6,13 @@ from .datasets.mvsa import read_mvsa_multiple as read_mvsa_multiple
 from .datasets.mvsa import read_mvsa_single as read_mvsa_single
 from .datasets.registry import dataset_names as dataset_names
 from .datasets.registry import read_dataset as read_dataset
+from .datasets.scored_clips import read_ch_sims as read_ch_sims
 from .datasets.table import read_table as read_table
 from .datasets.tumemo import read_tumemo as read_tumemo
 from .splits import Split as Split
 from .splits import folds as folds
 from .splits import random_split as random_split
 from .splits import read_split as read_split
+from .splits import speaker_folds as speaker_folds
 from .statistics import Difference as Difference
 from .statistics import Scores as Scores

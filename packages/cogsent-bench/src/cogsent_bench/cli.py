@@ -39,15 +39,16 @@ def study_options(command: Command) -> Command:
             "experiments",
             metavar="NAME",
             multiple=True,
-            help="headline, all, table4 to table8, tableA1, figure3 to figure5, figureA1 or "
-            "figureA2. Repeat it for several.  [default: headline, unless --model is given]",
+            help="headline, all, clips, emotions, table4 to table8, tableA1, figure3 to figure5, "
+            "figureA1 or figureA2. Repeat it for several.  [default: headline, unless --model is "
+            "given]",
         ),
         click.option(
             "--model",
             "models",
             metavar="NAME",
             multiple=True,
-            help="Run this model or variant, such as one from your own package.",
+            help="Run this model or variant, or your own class as my_file:MyHead.",
         ),
         click.option(
             "--seed",
@@ -115,7 +116,7 @@ def mvsa(data: Path, **options: Any) -> None:
 @data_option(required=True)
 @study_options
 def run(dataset: str, data: Path, **options: Any) -> None:
-    """The same on DATASET: mvsa-single, mvsa-multiple, tumemo, hfm, or one that you added."""
+    """The same on DATASET, such as hfm, tumemo, meld, ravdess or one that you added."""
     from cogsent_bench import read_dataset
 
     _study(dataset, read_dataset(dataset, data), **options)
@@ -195,18 +196,25 @@ def _study(
     from cogsent_models import RECIPES
 
     from cogsent_bench.experiments import variants_of
+    from cogsent_bench.own_models import registered
     from cogsent_bench.page import write_page
-    from cogsent_bench.splits import folds
+    from cogsent_bench.splits import folds, speaker_folds
     from cogsent_bench.study import Study
     from cogsent_bench.summary import summarise
     from cogsent_bench.tables import Tables
     from cogsent_bench.workers import Workers
 
-    names = [*models, *variants_of(experiments or ([] if models else ["headline"]))]
+    names = variants_of(experiments or ([] if models else ["headline"]))
+    names = [*map(registered, models), *names]
+    options["saved"] = [*map(registered, options["saved"])]
     seeds = seeds or PAPER_SEEDS[: 5 if set(experiments) - {"headline"} else 1]
     dataset.check()
     split = _split(dataset, split_file, seeds[0])
-    splits = list(folds(split.train + split.valid, n_folds, seeds[0])) if n_folds else [split]
+    splits, known = [split], split.train + split.valid
+    if n_folds and dataset.speakers:
+        splits = list(speaker_folds(known, dataset.speakers, n_folds))
+    elif n_folds:
+        splits = list(folds(known, n_folds, seeds[0]))
     notes = f"{dataset.summary()} {split.summary()}"
     say(notes)
 

@@ -35,6 +35,10 @@ def _without_cues(title: str, *groups: str) -> Variant:
     return _network(title, cue_groups=[group for group in CUE_GROUPS if group not in groups])
 
 
+def _cerebral(title: str, **settings: Any) -> Variant:
+    return Variant(title, "cerebral", {"probes": False, **settings})
+
+
 def _ds_tafnet(title: str, **settings: Any) -> Variant:
     return Variant(title, "ds-tafnet", settings, "ds-tafnet")
 
@@ -104,8 +108,17 @@ CLIPS = {
     "ds-guided": _ds_tanet("Motion guidance (Exp4)", "guided", temporal=False),
     "ds-tanet": _ds_tanet("Motion guidance, Bi-GRU (Exp5)", "guided", temporal=True),
 }
+EMOTIONS = {
+    "cerebral": Variant("CEREBRAL", "cerebral"),
+    "stream-regression": Variant("Logistic regression on all streams", "stream-regression"),
+    "cerebral-network": _cerebral("CEREBRAL's network alone"),
+    "no-hourglass": _cerebral("The network with no Hourglass", hourglass=False),
+    "no-rules": _cerebral("The network with no rules", solver=False),
+    "no-memory": _cerebral("The network with no graph or memory", memory=False),
+}
+OF_OTHER_PAPERS = {"clips": CLIPS, "emotions": EMOTIONS}
 MODELS = OURS | FUSION | SIMPLE | TEXT_ONLY | IMAGE_ONLY
-VARIANTS = MODELS | PARTS | IGCR_MODES | DC2F_MODES | CUES | CLIPS
+VARIANTS = MODELS | PARTS | IGCR_MODES | DC2F_MODES | CUES | CLIPS | EMOTIONS
 INSPECTED = (NETWORK, "dc2f-unmasked")
 """The variants whose runs also record their attention and the cues' correlations."""
 
@@ -127,12 +140,12 @@ EXPERIMENTS = {
 
 
 def variants_of(experiments: Sequence[str]) -> list[str]:
-    """What these experiments need, or "all" of CogSent's. "clips" is DS-TAFNet's."""
-    if unknown := set(experiments) - {"all", "clips", *EXPERIMENTS}:
-        choices = ", ".join([*EXPERIMENTS, "clips"])
+    """What these experiments need, or "all" of CogSent's. The other papers' are apart."""
+    if unknown := set(experiments) - {"all", *OF_OTHER_PAPERS, *EXPERIMENTS}:
+        choices = ", ".join([*EXPERIMENTS, *OF_OTHER_PAPERS])
         raise InputError(f"Unknown experiment {min(unknown)!r}. Choose all, or from {choices}.")
     chosen = [names for own, names in EXPERIMENTS.items() if {own, "all"} & set(experiments)]
-    chosen += [[*CLIPS]] * ("clips" in experiments)
+    chosen += [[*names] for own, names in OF_OTHER_PAPERS.items() if own in experiments]
     return list(dict.fromkeys(name for names in chosen for name in names))
 
 

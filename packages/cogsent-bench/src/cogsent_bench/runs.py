@@ -22,6 +22,7 @@ from cpuinfo import get_cpu_info
 
 from cogsent_bench.experiments import Variant
 from cogsent_bench.inspection import inspect
+from cogsent_bench.own_models import register
 from cogsent_bench.records import FAILURE, PREDICTIONS, RECORD, write_json
 from cogsent_bench.splits import Split
 
@@ -64,6 +65,7 @@ class Run:
 
 
 def _train_and_record(run: Run, progress: bool) -> None:
+    register(run.variant.model)  # this may be a new process
     began, test = time.perf_counter(), run.split.test
     with _warnings() as warnings:
         model = train(

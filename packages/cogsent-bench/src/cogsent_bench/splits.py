@@ -1,9 +1,10 @@
 """Training, validation and test posts: drawn with a seed, or as a file says."""
 
 import hashlib
+import math
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,7 +64,15 @@ def _content(image: Any) -> bytes:
 
 
 def groups_of(posts: LabelledPosts) -> np.ndarray:
-    """A number per post, shared by those with an equal text or an equal picture file."""
+    """A number per post, shared by those with an equal text or an equal picture file.
+
+    Where posts have conversations, it is shared by the turns of each.
+    """
+    if turns := posts.cells.get("conversation"):
+        names = [
+            turn.conversation if turn else row for turn, row in zip(turns, posts.rows, strict=True)
+        ]
+        return pd.factorize(pd.Series(names))[0]
     return duplicate_groups(*content_keys(posts))
 
 
@@ -128,3 +137,17 @@ def folds(posts: LabelledPosts, count: int, seed: int) -> Iterator[Split]:
     for rest, test in folding.split(labels, labels, groups):
         valid = hold_out(labels[rest], groups[rest], 1 / 9, seed)
         yield Split(*map(posts.take, (rest[~valid], rest[valid], test)))
+
+
+def speaker_folds(posts: LabelledPosts, speakers: Mapping[int, str], count: int) -> Iterator[Split]:
+    """Cross-validation in which no speaker is in two parts. `speakers` goes by the posts' ids.
+
+    A twelfth of the speakers, those that follow the tested ones, are for validation.
+    """
+    names, numbers = np.unique([speakers[row] for row in posts.rows], return_inverse=True)
+    if not 2 <= count <= len(names) or len(names) - math.ceil(len(names) / count) < 2:
+        raise InputError(f"{len(names)} speakers are too few to train, validate and test on.")
+    for tested in np.array_split(np.arange(len(names)), count):
+        following = tested[-1] + 1 + np.arange(max(round(len(names) / 12), 1))
+        test, valid = np.isin(numbers, tested), np.isin(numbers, following % len(names))
+        yield Split(*(posts.take(np.flatnonzero(own)) for own in (~test & ~valid, valid, test)))

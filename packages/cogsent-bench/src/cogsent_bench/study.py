@@ -173,7 +173,10 @@ def _variants(names: Sequence[str]) -> dict[str, Variant]:
     known = sorted({*VARIANTS, *model_names()})
     for name in names:
         if name not in known:
-            raise InputError(f"Unknown model {name!r}. Choose from {', '.join(known)}.")
+            raise InputError(
+                f"Unknown model {name!r}. Name your own as my_file:MyHead, or choose from "
+                f"{', '.join(known)}."
+            )
     pairs = ((variant_named(name).rate_of or name, name) for name in names)
     return {name: variant_named(name) for pair in pairs for name in pair}
 
@@ -184,7 +187,7 @@ def _home(variant: Variant, recipe: Recipe) -> str:
     heads = [kind for kind in model_class(variant.model).__mro__ if issubclass(kind, Head)]
     modules = _with_their_parts({kind.__module__ for kind in heads})
     source = [inspect.getsource(sys.modules[name]) for name in sorted(modules)]
-    return f"{variant.model}-{_digest([settings, source])}"
+    return f"{variant.model.replace(':', '-')}-{_digest([settings, source])}"
 
 
 def _with_their_parts(names: set[str]) -> set[str]:

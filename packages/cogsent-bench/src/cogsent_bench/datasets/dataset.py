@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,7 @@ from typing import Any, Self
 from affect_cues import InputError, pictures_in
 from cogsent_models import LabelledPosts
 
-from cogsent_bench.splits import Split
+from cogsent_bench.splits import Split, speaker_folds
 
 MOST_ABSENT = 0.1
 
@@ -24,12 +24,14 @@ class Dataset:
         dropped: The posts that were left out, by the reason.
         published: The number of posts in each class, as published.
         split: The data set's own split, if it has one.
+        speakers: Who speaks in each post, by its id. No speaker is in two parts of a split.
     """
 
     posts: LabelledPosts
     dropped: Mapping[str, LabelledPosts] = field(default_factory=dict)
     published: Mapping[str, int] | None = None
     split: Split | None = None
+    speakers: Mapping[int, str] | None = None
 
     @classmethod
     def dropping(cls, posts: LabelledPosts, reasons: Sequence[str | None], **fields: Any) -> "Self":
@@ -39,6 +41,12 @@ class Dataset:
             return posts.take([n for n, own in enumerate(reasons) if own == reason])
 
         return cls(having(None), {r: having(r) for r in dict.fromkeys(reasons) if r}, **fields)
+
+    def by_speaker(self, speakers: Sequence[str]) -> "Self":
+        """With these speakers, of whom its split tests the last fifth."""
+        named = dict(zip(self.posts.rows, speakers, strict=True))
+        *_, split = speaker_folds(self.posts, named, min(5, len({*speakers})))
+        return replace(self, speakers=named, split=split)
 
     def summary(self) -> str:
         counts = Counter(self.posts.labels)
@@ -50,7 +58,7 @@ class Dataset:
             lines.append(
                 f"This copy differs from the published counts ({_listed(self.published)})."
             )
-        if textless := sum(not text for text in self.posts.texts):
+        if any(self.posts.texts) and (textless := sum(not text for text in self.posts.texts)):
             lines.append(f"Kept posts with no text: {textless:,}.")
         if absent := self._absent_pictures():
             lines.append(f"Kept posts whose picture file is not there: {len(absent):,}.")

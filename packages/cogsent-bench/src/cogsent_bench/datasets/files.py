@@ -12,9 +12,14 @@ from affect_cues import InputError
 from platformdirs import user_cache_path
 
 
+def folder_of(path: str | PathLike[str]) -> Path:
+    """The folder itself, or the one that a zip archive unpacks to."""
+    return _unpacked(Path(path)) if Path(path).is_file() else Path(path)
+
+
 def find(path: str | PathLike[str], name: str, title: str, where_to_get: str) -> Path:
     """The file `name`, at most two folders below a folder or within a zip archive."""
-    folder = _unpacked(Path(path)) if Path(path).is_file() else Path(path)
+    folder = folder_of(path)
     for depth in ("", "*/", "*/*/"):
         found = sorted(folder.glob(depth + name))
         if len(found) > 1:

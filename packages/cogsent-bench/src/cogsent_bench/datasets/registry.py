@@ -8,10 +8,12 @@ from typing import Any
 
 from affect_cues import InputError
 
-from cogsent_bench.datasets.ch_sims import read_ch_sims
+from cogsent_bench.datasets.acted import read_crema_d, read_ravdess, read_savee
 from cogsent_bench.datasets.dataset import Dataset
+from cogsent_bench.datasets.dialogues import read_iemocap, read_meld
 from cogsent_bench.datasets.hfm import read_hfm
 from cogsent_bench.datasets.mvsa import read_mvsa_multiple, read_mvsa_single
+from cogsent_bench.datasets.scored_clips import read_ch_sims, read_cmu
 from cogsent_bench.datasets.table import read_table
 from cogsent_bench.datasets.tumemo import read_tumemo
 
@@ -22,6 +24,13 @@ READERS: dict[str, Callable[..., Dataset]] = {
     "tumemo": read_tumemo,
     "hfm": read_hfm,
     "ch-sims": read_ch_sims,
+    "cmu-mosi": read_cmu,
+    "cmu-mosei": read_cmu,
+    "crema-d": read_crema_d,
+    "iemocap": read_iemocap,
+    "meld": read_meld,
+    "ravdess": read_ravdess,
+    "savee": read_savee,
     "table": read_table,
 }
 
