@@ -51,10 +51,12 @@ nav:
   - README.md
   - Using it:
       - docs/predicting.md
+      - docs/emotions.md
       - docs/clips.md
       - docs/explaining.md
       - docs/report.md
       - docs/serving.md
+      - docs/labels.md
       - docs/training.md
       - docs/exports.md
       - docs/tables.md
@@ -63,6 +65,7 @@ nav:
       - docs/speed.md
       - docs/scaling.md
       - docs/model-card.md
+      - docs/emotion-model-card.md
   - Cues:
       - docs/cues.md
       - docs/cue-reference.md
@@ -71,6 +74,7 @@ nav:
       - docs/clip-cues.md
   - Research:
       - docs/how-it-works.md
+      - docs/cerebral.md
       - docs/layers.md
       - docs/models.md
       - docs/streams.md

@@ -8,12 +8,13 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 from affect_cues import clean_text, read_picture
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import load
-from cogsent_models.app.views.wording import LEAST_EFFECT
+from cogsent_models.app.views.wording import LEAST_EFFECT, Wording
 from record import write_result
 from tabulate import tabulate
 
@@ -111,6 +112,18 @@ def cost_row(model, name, posts):
     return name, np.median(predicting), np.median(explaining), np.median(ratios), ratios.max()
 
 
+def obvious_first(model):
+    """How many of the plain cases have a marked word first, as one that speaks for the answer."""
+    lines = Path(__file__).with_name("plain_cases.txt").read_text("utf-8").splitlines()
+    missed = []
+    for line in lines:
+        shown = Wording(model.explain(line.replace("*", ""))).words
+        first = shown[0].text if shown and shown[0].weight > 0 else ""
+        if not any(own in first for own in line.split("*")[1::2]):
+            missed.append(f"“{line}” ({first or 'none'})")
+    return len(lines), missed
+
+
 def main(data, split):
     valid, model = read_split(read_mvsa_single(data).posts, split).valid, load()
     listed = sorted(range(len(valid)), key=lambda n: (valid.labels[n], -valid.rows[n]))[::-1]
@@ -133,6 +146,7 @@ def main(data, split):
             model, "50,000 characters", [((text * 100)[:50_000], None) for text in long_texts[:2]]
         ),
     ]
+    cases, missed = obvious_first(model)
     movement = ["removed", "posts", "moves, first", "moves, random", "ratio (95% interval)"]
     movement += ["falls, first", "falls, random"]
     times = ["post", "predict, ms", "explain, ms", "ratio, median", "ratio, highest"]
@@ -149,6 +163,12 @@ cover. "Moves" is the mean change in the predicted class's probability, whicheve
 points. "Falls" counts a rise as negative.
 
 {tabulate(moved, movement, "github", floatfmt=".1f")}
+
+## The obvious word (target: first in 90%)
+
+`plain_cases.txt` has {cases} short posts, in which a language model marked the obvious word.
+It is shown first in {1 - len(missed) / cases:.0%} of them. The others, with what came first, are
+{"; ".join(missed) or "none"}.
 
 ## Cost (target: a ratio of 5 or less)
 

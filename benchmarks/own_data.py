@@ -34,7 +34,7 @@ def compare(name, posts, size):
     order = np.random.default_rng(size).permutation(len(posts))
     learned, scored = posts.take(order[:size]), posts.take(order[-1000:])
     began = time.perf_counter()
-    model = train(learned, progress=False)
+    model = train(learned, task="classes", model="cogsent", progress=False)
     seconds = time.perf_counter() - began
     ours = model.predict(scored.texts, scored.images)["prediction"].fillna("") == scored.labels
     strengths = {"C": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]}
