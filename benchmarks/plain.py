@@ -6,9 +6,10 @@ only time counts, so it needs no network.
 
 import numpy as np
 import torch
+from cogsent_models.layout import Shape
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.cogsent import CogSent
-from cogsent_models.networks.head import Shape, Shapes
+from cogsent_models.networks.head import Shapes
 from cogsent_models.networks.registry import checked_settings
 from PIL import Image
 from plain_image import plain_image_cues

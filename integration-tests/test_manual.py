@@ -16,7 +16,7 @@ from click.testing import CliRunner
 from cogsent_bench.cli import main as bench
 from cogsent_models import RECIPES, LabelledPosts, train
 from cogsent_models.app.cli import main as cogsent
-from cogsent_models.model import folder
+from cogsent_models.model import places
 from cogsent_models.networks import registry
 from cogsent_models.streams.stream import STREAMS
 from PIL import Image
@@ -88,9 +88,9 @@ def files(make_posts, encoders, write_clip, head, tmp_path_factory):
     tiny = replace(usual, schedule=replace(usual.schedule, epochs=1, min_steps=0), **encoders)
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(RECIPES, "default", tiny)
-        for name in folder.SHIPPED:
-            patch.setitem(folder.SHIPPED, name, place / "shipped")
-        patch.setitem(folder.SHIPPED, "emotions", place / "shipped-emotions")
+        for name in places.SHIPPED:
+            patch.setitem(places.SHIPPED, name, place / "shipped")
+        patch.setitem(places.SHIPPED, "emotions", place / "shipped-emotions")
         posts = LabelledPosts.read(place / "posts.csv")
         train(posts, model="cogsent", progress=False).save(place / "shipped")
         posts.labels = [["anger", "fear", "joy"][n % 3] for n in range(len(posts))]

@@ -1,9 +1,9 @@
 import pytest
 import torch
+from cogsent_models.layout import Shape
 from cogsent_models.networks import regression
 from cogsent_models.networks.batches import Modality
 from cogsent_models.networks.blend import Blend
-from cogsent_models.networks.head import Shape
 from cogsent_models.networks.probes import Probes
 from cogsent_models.networks.scaling import Scaler
 from sklearn.linear_model import LogisticRegression

@@ -7,7 +7,7 @@ import torch
 from click.testing import CliRunner
 from cogsent_models import LabelledPosts, load, train
 from cogsent_models.app.cli import main
-from cogsent_models.model import folder
+from cogsent_models.model import places
 from cogsent_models.networks.correction import Correction
 from sklearn.linear_model import LogisticRegression
 
@@ -18,7 +18,7 @@ def cogsent(*arguments):
 
 @pytest.fixture
 def shipped(saved, monkeypatch):
-    monkeypatch.setitem(folder.SHIPPED, "shipped", saved)
+    monkeypatch.setitem(places.SHIPPED, "shipped", saved)
 
 
 @pytest.fixture(scope="module")

@@ -7,9 +7,9 @@ from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_models import hardware, load, model_names, model_settings, train
 from cogsent_models.app.cli import main
+from cogsent_models.layout import NetworkConfig, Shape
 from cogsent_models.networks.batches import Batch, Modality
-from cogsent_models.networks.head import Shape
-from cogsent_models.networks.network import Network, NetworkConfig
+from cogsent_models.networks.network import Network
 from cogsent_models.training.accelerator import own_state
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves

@@ -15,7 +15,7 @@ from cogsent_models import load
 from cogsent_models.encoders import hub
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.text import TextEncoder
-from cogsent_models.model.folder import SHIPPED
+from cogsent_models.model.places import SHIPPED
 
 COMMIT = "a" * 40
 

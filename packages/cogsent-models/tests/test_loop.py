@@ -46,10 +46,12 @@ def test_training_stops_early_with_its_best_weights():
     assert torch.equal(final, seen[1])
 
 
-def test_an_interrupted_run_ends_as_a_whole_one():
+@pytest.mark.parametrize(("seconds", "epochs_again"), [(0, 0), (3600, 2)])
+def test_an_interrupted_run_ends_as_a_whole_one(monkeypatch, seconds, epochs_again):
+    monkeypatch.setattr("cogsent_models.training.loop.SECONDS_BETWEEN_SAVES", seconds)
     schedule = Schedule(4, 8, 0.1)
     whole = fitted(network(0.3), schedule)
-    scores = iter([0, 1, None, 2, 3])
+    scores = iter([0, 1, None, *range(2 - epochs_again, 4)])
 
     def score():
         if (value := next(scores)) is None:
@@ -59,3 +61,4 @@ def test_an_interrupted_run_ends_as_a_whole_one():
     with pytest.raises(KeyboardInterrupt):
         fitted(network(0.3), schedule, score=score, resume_key="run")
     assert torch.equal(fitted(network(0.3), schedule, score=score, resume_key="run"), whole)
+    assert not list(scores)

@@ -25,11 +25,12 @@ from cogsent_models import (
     train,
 )
 from cogsent_models.app.commands.train import train as command
+from cogsent_models.layout import Shape
 from cogsent_models.networks import registry
 from cogsent_models.networks.baselines.cignn import association_graph
 from cogsent_models.networks.baselines.contrast import label_contrast, pair_contrast
 from cogsent_models.networks.batches import Batch, Modality
-from cogsent_models.networks.head import Head, Shape, Shapes
+from cogsent_models.networks.head import Head, Shapes
 
 TEXT, PICTURE = ["aff", "lex", "sty"], ["face", "chr", "str"]
 SHAPES = Shapes(

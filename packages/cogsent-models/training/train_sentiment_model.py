@@ -20,7 +20,7 @@ from cogsent_models import LabelledPosts, Model
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.text import TextEncoder
 from cogsent_models.hardware import best_device
-from cogsent_models.model.folder import check_free
+from cogsent_models.model.places import check_free
 from cogsent_models.recipes import DEFAULT
 from cogsent_models.streams.image import ImageStream
 from cogsent_models.streams.picture_words import GATE

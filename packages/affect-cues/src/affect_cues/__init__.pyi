@@ -25,6 +25,7 @@ from .runs.job import Job as Job
 from .runs.run import run_job as run_job
 from .runtime import cache_folder as cache_folder
 from .runtime import in_threads as in_threads
+from .runtime import open_onnx as open_onnx
 from .runtime import thread_count as thread_count
 from .sources import Sources as Sources
 from .tables.cells import label_key as label_key

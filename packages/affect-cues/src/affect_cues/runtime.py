@@ -42,14 +42,25 @@ def cache_folder() -> Path:
     return Path(os.environ.get("COGSENT_CACHE") or user_cache_path("cogsent"))
 
 
-def open_model(path: Path) -> Any:
-    """An onnxruntime session of a model that ships in this package or in a dependency."""
+def open_onnx(path: Path, threads: int = 1) -> Any:
+    """An ONNX Runtime session on the CPU, which sends no telemetry."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # frees idle cores
     onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(
+        path,
+        options,
+        ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # its kernel is slower than the two it joins
+    )
+
+
+def open_model(path: Path) -> Any:
+    """A session of a model that ships in this package or in a dependency."""
     try:
-        return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        return open_onnx(path)
     except Exception as error:  # onnxruntime's errors share no narrower class
         raise InputError(f"{path} is missing or damaged. Reinstall affect-cues.") from error

@@ -1,10 +1,11 @@
-from .app.library import Model as Model
 from .app.library import load as load
 from .app.library import train as train
+from .app.model import Model as Model
 from .app.report.write import write_report as write_report
 from .app.views.explanation import Explanation as Explanation
 from .app.views.tables import print_metrics as print_metrics
 from .app.views.tables import print_predictions as print_predictions
+from .model.exported import ExportedModel as ExportedModel
 from .networks.batches import Batch as Batch
 from .networks.head import Head as Head
 from .networks.head import Settings as Settings

@@ -41,10 +41,9 @@ def precisions(device: torch.device) -> list[str]:
     native = {"float32": True}
     if device.type == "cuda":
         native["bfloat16"] = torch.cuda.is_bf16_supported(including_emulation=False)
-    elif device.type == "cpu" and torch.backends.mkldnn.is_available():
-        instructions = torch.backends.cpu.get_cpu_capability()
-        native["bfloat16"] = instructions == "AVX512" and torch.cpu._is_avx512_bf16_supported()
-        native["int8"] = instructions in ("AVX2", "AVX512")
+    elif device.type == "cpu":
+        has_avx512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        native |= {"int8": True, "bfloat16": has_avx512 and torch.cpu._is_avx512_bf16_supported()}
     return [name for name in PRECISIONS[PRECISIONS.index(coarsest) :] if native.get(name)]
 
 

@@ -79,6 +79,10 @@ def numbers_among(classes: Sequence[str], others: Sequence[str]) -> list[int] | 
     return [*map(theirs.index, ours)] if len({*ours} & {*theirs}) == len(ours) else None
 
 
+def is_neutral(name: str, classes: Collection[str]) -> bool:
+    return plain_spellings(classes).get(name, name) == "neutral"
+
+
 def map_to_fill_in(labels: Collection[str]) -> str:
     return "--label-map " + ",".join(f"{label[:30]}=CLASS" for label in sorted(labels)[:6])
 

@@ -17,7 +17,8 @@ class Schedule:
     learning_rate: float
     weight_decay: float = 0.01
     micro_batch: int = 64
-    """Examples per forward pass. A larger batch accumulates its gradients."""
+    """Examples per forward pass. A larger batch accumulates its gradients. A CUDA card takes as
+    many more as its memory allows."""
     one_cycle: bool = True
     """Warm up for a tenth of the steps and then decay to zero. Otherwise the rate is constant."""
     clip: float | None = 1.0

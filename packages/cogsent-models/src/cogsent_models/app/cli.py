@@ -11,6 +11,7 @@ from cogsent_models.app.commands.cache import cache
 from cogsent_models.app.commands.download import download
 from cogsent_models.app.commands.evaluate import evaluate
 from cogsent_models.app.commands.explain import explain
+from cogsent_models.app.commands.export import export
 from cogsent_models.app.commands.predict import predict
 from cogsent_models.app.commands.report import report
 from cogsent_models.app.commands.serve import serve
@@ -19,7 +20,7 @@ from cogsent_models.app.commands.train import train
 
 @click.group(
     cls=PlainErrorGroup,
-    commands=[predict, explain, report, serve, train, evaluate, download, cache],
+    commands=[predict, explain, report, serve, train, evaluate, export, download, cache],
 )
 @click.version_option(package_name="cogsent-models")
 def main() -> None:

@@ -1,56 +1,33 @@
-"""What Python programs call: `load`, `train`, and the model that both give."""
+"""What Python programs call: `load` and `train`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import torch
-from affect_cues import MOST_TURNS, InputError, Sources, Turn
+from affect_cues import InputError, Sources
 
-from cogsent_models.model import folder
-from cogsent_models.model.choices import with_head, with_rules
-from cogsent_models.model.folder import Place
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model import places
+from cogsent_models.model.exported import ExportedModel
+from cogsent_models.model.places import Place
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.recipes import Recipe
-from cogsent_models.streams.stream import CONVERSATION
 
 if TYPE_CHECKING:
-    from cogsent_models.app.views.explanation import Explanation
+    from cogsent_models.app.model import Model
 
-# Explaining and training are imported late, so that a first prediction does not wait for them.
+# All that needs torch is imported late, as an exported model runs without it.
+
+AnyModel: TypeAlias = "Model | ExportedModel"
+TORCH_EXTRA = ("accelerate", "clingo", "cogsent_layers", "onnxscript", "transformers", "typst")
 
 
-class Model(Predictor):
-    """What `load` and `train` give."""
-
-    def explain(
-        self,
-        text: str | None = None,
-        image: Any = None,
-        video: Any = None,
-        *,
-        earlier: Sequence[str | Mapping[str, Any]] = (),
-        tag: str | None = None,
-        **others: Any,
-    ) -> "Explanation":
-        """Why one post gets its answer.
-
-        `image` is a path, bytes, a Pillow image or an array, or a list of the post's pictures.
-        `video` is the path or the bytes of a video or a sound file. `earlier` has the turns
-        before it in its conversation, each as a text or as a dict with "text", "image" or "video".
-        For a model of tags, `tag` names the one to explain, in place of the likeliest.
-        """
-        from cogsent_models.app.views.explanation import Explanation
-        from cogsent_models.explanation.explain import explain
-
-        clip = {} if video is None else {"video": video}
-        if earlier:
-            turns = [earlier] if isinstance(earlier, str) else earlier
-            posts = ({"text": own} if isinstance(own, str) else own for own in turns)
-            others[CONVERSATION] = Turn("", tuple(posts)[-MOST_TURNS:])
-        post = {"text": text, "image": image, **clip, **others}
-        return Explanation(**vars(explain(self, post, tag)))
+def check_torch() -> None:
+    if not all(map(find_spec, TORCH_EXTRA)):
+        raise InputError(
+            "This install runs only exported models. Name the folder that `cogsent export` "
+            'wrote, or install the rest: pip install "cogsent-models[torch]"'
+        )
 
 
 def load(
@@ -60,8 +37,10 @@ def load(
     image_encoder: Place = None,
     head: str | None = None,
     rules: Place = None,
-) -> Model:
+) -> AnyModel:
     """Load the shipped sentiment model, "emotions", or one in a folder or on the Hugging Face hub.
+
+    A folder that `export` wrote gives an `ExportedModel`, and anything else a `Model`.
 
     Args:
         text_encoder: A folder that holds the model's text encoder, in place of the hub's copy.
@@ -69,6 +48,15 @@ def load(
         head: Of a model that was trained on several tables, the one whose classes to give.
         rules: A file with rules of your own, for a model that reasons.
     """
+    if places.EXPORT in (described := places.description(place := places.locate(source), source)):
+        if text_encoder or image_encoder or head or rules:
+            raise InputError("An exported model takes no other encoder, head or rules.")
+        return ExportedModel(place, described)
+    check_torch()
+    from cogsent_models.app.model import Model
+    from cogsent_models.model import folder
+    from cogsent_models.model.choices import with_head, with_rules
+
     saved = folder.read(source, {"text": text_encoder, "image": image_encoder})
     config = with_head(saved.config, head) if head else saved.config
     return Model(replace(saved, config=with_rules(config, rules) if rules else config))
@@ -90,8 +78,8 @@ def train(
     face_encoder: Place = None,
     sources: Sources | None = None,
     progress: bool = True,
-) -> Model:
-    """Train a model. After an interruption, the same call goes on from its last epoch.
+) -> "Model":
+    """Train a model. After an interruption, the same call goes on from a recent epoch.
 
     Args:
         posts: For "cerebral" also several tables by name, each of which gets a head.
@@ -110,6 +98,10 @@ def train(
         face_encoder: A picture encoder for the frames of a speaker's face.
         sources: Where the cues come from. The choice is saved with the model.
     """
+    check_torch()
+    import torch
+
+    from cogsent_models.app.model import Model
     from cogsent_models.training.start import fresh_start, saved_start
     from cogsent_models.training.tables import Tables
     from cogsent_models.training.train import train_from

@@ -10,6 +10,10 @@ from affect_cues import cache_folder
 from cogsent_models.arrays import digest, sha256_of
 
 
+def checked_folder() -> Path:
+    return cache_folder() / "checked"
+
+
 def record_checksum(path: Path) -> None:
     path.with_suffix(".sha256").write_text(sha256_of(path))
 
@@ -31,7 +35,7 @@ def is_intact(path: Path) -> bool:
 @cache
 def _matches(path: Path, wanted: str, *stamp: int) -> bool:
     """An empty file in the cache says that it was checked, until the weights are written to."""
-    checked = cache_folder() / "checked" / digest(str(path), wanted, stamp)
+    checked = checked_folder() / digest(str(path), wanted, stamp)
     with suppress(OSError):
         if checked.exists():
             return True

@@ -20,10 +20,15 @@ class ImageEncoder(Encoder):
     tower = Tower("picture", "vision_config", "pixel_values")
 
     def __init__(
-        self, checkpoint: Checkpoint, mean: Sequence[float], std: Sequence[float], grid: int | None
+        self,
+        checkpoint: Checkpoint,
+        size: int,
+        mean: Sequence[float],
+        std: Sequence[float],
+        grid: int | None,
     ) -> None:
-        super().__init__(checkpoint)
-        self.mean, self.std, self.grid = mean, std, grid
+        super().__init__(checkpoint, size, mean, std, grid)
+        self.size, self.mean, self.std, self.grid = size, mean, std, grid
 
     def forward(self, pixels: Tensor, mask: Tensor) -> Tensor:
         """(B, 1, size, size, 3) uint8 -> (B, 1 + regions, width). The summary comes first."""
@@ -49,9 +54,14 @@ class ImageEncoder(Encoder):
 
     def encode(self, pictures: Sequence[np.ndarray]) -> list[np.ndarray]:
         """Resized pictures -> (1 + regions, width) each, in float16."""
+        if self.converted:
+            return self.converted.encode(pictures)
         # On a CPU, one at a time is as fast, and no batch can change how a picture is rounded.
         size = 1 if self.device.type == "cpu" else 64
         return self._run([pad(batch) for batch in chunks(pictures, size)])
+
+    def _example(self) -> tuple[Tensor, Sequence[str]]:
+        return torch.zeros(2, 1, self.size, self.size, 3, dtype=torch.uint8), ["pictures"]
 
     def _output(self, pixels: Tensor) -> tuple[Tensor, Tensor | None]:
         mean, std = torch.tensor([self.mean, self.std], device=pixels.device)

@@ -1,4 +1,4 @@
-"""The two ways in which an encoder is used."""
+"""The ways in which an encoder is used."""
 
 from enum import Enum, auto
 
@@ -8,3 +8,5 @@ class State(Enum):
     """It runs when a post is read, in the fastest precision, and its output is cached."""
     TUNED = auto()
     """It runs inside the training step, so a post's reading holds its input."""
+    WRITTEN = auto()
+    """It is a copy in float32, from which an ONNX graph is being written."""

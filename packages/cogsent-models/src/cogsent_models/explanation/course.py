@@ -10,7 +10,7 @@ from affect_cues import read_clip
 
 from cogsent_models.arrays import chunks
 from cogsent_models.explanation.findings import Moment, PickedSpeaker
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.results.tasks import Classes
 from cogsent_models.streams.clip import ClipStream, spans_of
 from cogsent_models.streams.face import SPEAKER
@@ -22,7 +22,7 @@ MOST_MOMENTS, WORDLESS = 16, 2.0
 """A clip without words is cut into stretches of at least WORDLESS seconds."""
 
 
-def course_of(model: Predictor, post: Post) -> list[Moment]:
+def course_of(model: TorchPredictor, post: Post) -> list[Moment]:
     """Pictures and typed words belong to no moment, so they are left out."""
     has_course = CLIP in post and model.task == Classes()
     if not (stretches := _stretches(post[CLIP]) if has_course else []):

@@ -26,7 +26,7 @@ from cogsent_models.explanation.regions import blanked, weigh_regions
 from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import unusual_cues
 from cogsent_models.explanation.words import weigh_words
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
@@ -45,7 +45,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 OF_CLASSES = ("confidence", "text_sentiment", "image_sentiment", "conflict")
 
 
-def explain(model: Predictor, given: dict[str, Any], tag: str | None) -> Findings:
+def explain(model: TorchPredictor, given: dict[str, Any], tag: str | None) -> Findings:
     """For a post's cell in each column, or None."""
     if isinstance(given["text"], list | tuple | pd.Series) and not text_of(given["text"])[0]:
         raise InputError("explain takes one post, and so one text, not a list of them.")
@@ -60,7 +60,7 @@ def explain(model: Predictor, given: dict[str, Any], tag: str | None) -> Finding
     present = [name for name in batch if post[name].present]
     read = [g for name in present for g in STREAMS[name].groups if g in network.head.cue_groups]
     encoded = [name for name in present if name in network.head.encodes(network.head.settings)]
-    baseline, parts = dict(zip(model.classes, network.unknown.tolist(), strict=True)), list[Part]()
+    baseline, parts = dict(zip(model.classes, model.unknown, strict=True)), list[Part]()
     if present:
         baseline, parts = share_out(network, batch, model.classes, read, encoded)
     parts += manner_parts(model, post)
@@ -123,7 +123,7 @@ def explain(model: Predictor, given: dict[str, Any], tag: str | None) -> Finding
     )
 
 
-def _about(model: Predictor, outputs: np.ndarray, tag: str | None) -> str:
+def _about(model: TorchPredictor, outputs: np.ndarray, tag: str | None) -> str:
     """The tag that is asked for, or else the likeliest of the answer's."""
     if tag is None:
         return model.classes[np.argmax(outputs + model.task.answers(outputs[None])[0])]

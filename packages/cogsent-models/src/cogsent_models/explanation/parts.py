@@ -12,7 +12,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from cogsent_models.explanation.findings import Part
 from cogsent_models.explanation.shapley import shapley_values
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.networks.scaling import Scaler
@@ -64,7 +64,7 @@ def share_out(
     ]
 
 
-def manner_parts(model: Predictor, post: Post) -> list[Part]:
+def manner_parts(model: TorchPredictor, post: Post) -> list[Part]:
     """What the speaker's face and voice add to the network's answer, as Shapley values."""
     if not (names := [name for name in model.manner if name in post and post[name].present]):
         return []

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.results.tasks import Score
 from cogsent_models.streams.featurizer import Post
 from cogsent_models.streams.stream import POST, STREAMS
@@ -18,7 +18,7 @@ EDGE = 1e-6
 
 @dataclass(frozen=True)
 class Trials:
-    model: Predictor
+    model: TorchPredictor
     post: Post
     number: int
     probability: float
@@ -44,4 +44,4 @@ class Trials:
         variants = self.model.featurizer.without_cache().read(stream, cells)
         left = self.model.shares([{**post, stream: own} for own in variants])[POST][:, self.number]
         # A post that was a single word has no answer without it.
-        return np.nan_to_num(left, nan=self.model.network.unknown[self.number].item())
+        return np.nan_to_num(left, nan=self.model.unknown[self.number])

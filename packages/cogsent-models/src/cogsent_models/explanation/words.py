@@ -13,7 +13,7 @@ from affect_cues import fired_words, read_text, text_cues
 from cogsent_models.arrays import chunks
 from cogsent_models.explanation.findings import Word
 from cogsent_models.explanation.trials import Trials
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Modality
 from cogsent_models.streams.stream import Reading
 from cogsent_models.streams.text import TextStream, encoder_text
@@ -86,7 +86,7 @@ def _has_feeling(word: str) -> bool:
     return any(own.cue == "lex_vader_compound" for own in fired_words(word))
 
 
-def _through_cues(model: Predictor, words: list[str], slopes: Modality) -> np.ndarray:
+def _through_cues(model: TorchPredictor, words: list[str], slopes: Modality) -> np.ndarray:
     """To first order, each word's effect by way of the lexical and style cues."""
     pairs = [
         " ".join(variant)
@@ -111,8 +111,8 @@ def _through_tokens(
     encoder, tokens = stream.encoders[route], reading.tokens.astype(np.float32)
     pulls = (tokens - tokens.mean(0)) @ slopes.tokens[0].mean(0).cpu().numpy()
     read, *pieces = (encoder_text(stream.as_read(read_text(own), route)) for own in (text, *words))
-    limit = {} if encoder.windows else {"truncation": True, "max_length": len(pulls)}
-    starts, ends = np.array(encoder.tokenizer([read], **limit).encodings[0].offsets).T
+    [pieces_read] = encoder.split([read], None if encoder.windows else len(pulls))
+    starts, ends = np.array(pieces_read.offsets).T
     places = encoder.places(len(starts)).clip(max=len(pulls) - 1)
     pulls = pulls[places] / np.bincount(places)[places]
     by_character = np.bincount(((starts + ends) // 2)[ends > 0], pulls[ends > 0], len(read))

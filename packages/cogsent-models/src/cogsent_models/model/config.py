@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from affect_cues import Sources
 
 from cogsent_models.encoders.checkpoint import Checkpoint
-from cogsent_models.networks.network import NetworkConfig
+from cogsent_models.layout import NetworkConfig
 from cogsent_models.recipes import Recipe
 from cogsent_models.results.metrics import AnyMetrics, Metrics
 from cogsent_models.streams.stream import StreamConfig

@@ -16,6 +16,7 @@ from cogsent_models.streams.stream import POST
 PARTS = ("network", "probes", "rule")
 USUAL = {POST: [0.35, 0.2, 0.5], "text": [0.7, 0.4, 0.0], "other": [0.6, 0.5, 0.0]}
 """On texts from another source, the network holds up better than the probes, so it starts ahead."""
+USUAL_FOR_TAGS = {POST: [0.1, 0.9, 0.0], "other": [0.2, 0.8, 0.0]}
 PRIOR = 25.0
 """How firmly the weights hold to their usual mix. It matters when validation posts are few."""
 BALANCE, MOST_BOOST = 0.5, 1.3
@@ -98,15 +99,19 @@ class Blend(nn.Module):
     def fit(self, head: Scores, probed: Scores, targets: Scores) -> None:
         """Choose the weights by the validation posts' log-loss."""
         present = {name: own.any(1) for name, own in targets.items() if name != POST}
-        usual = torch.tensor([self.usual.get(name, self.usual["other"]) for name in self.mixes])
-        mixes = zip(self.mixes.values(), usual, strict=True)
-        weights = [mix.weight.copy_(own) for mix, own in mixes]
+        usual = torch.stack(weights := self._as_usual())
 
         def loss() -> Tensor:
             distance = (torch.stack(weights) - usual).square().sum()
             return self.firmness * distance + self.loss(self(head, probed, present), targets).sum()
 
         minimise(weights, loss, 60)
+
+    def _as_usual(self) -> list[Tensor]:
+        return [
+            mix.weight.copy_(torch.tensor(self.usual.get(name, self.usual["other"])))
+            for name, mix in self.mixes.items()
+        ]
 
     def lean(self, counts: Scores) -> None:
         """Towards rare classes. `counts` has the number of training posts in each."""
@@ -118,7 +123,7 @@ class Blend(nn.Module):
     def keep_only(self, part: str) -> None:
         for mix in self.mixes.values():
             mix.weight.copy_(torch.eye(len(PARTS))[PARTS.index(part)])
-            mix.bias.mul_(isinstance(self, IndependentBlend))
+        self.lean(dict.fromkeys(self.mixes, torch.ones(1)))  # classes that are all as common
 
 
 class IndependentBlend(Blend):
@@ -141,3 +146,16 @@ class IndependentBlend(Blend):
 
     def lean(self, counts: Scores) -> None:
         """A tag's threshold does this job."""
+
+
+class TagBlend(IndependentBlend):
+    """Common tags rule the log-loss, and the network learns little else. Weights that were fitted
+    by it would lose the rare tags, which the probes find, so these are fixed."""
+
+    usual = USUAL_FOR_TAGS
+
+    def fit(self, head: Scores, probed: Scores, targets: Scores) -> None:
+        self._as_usual()
+
+
+BLENDS = {"classes": Blend, "tags": TagBlend, "score": IndependentBlend}

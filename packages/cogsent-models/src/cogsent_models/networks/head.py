@@ -9,20 +9,13 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
+from cogsent_models.layout import ONLY_TABLE, Shape
 from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.reasoning.proof import Reasons
 from cogsent_models.streams.stream import POST, STREAMS
 
 Labelled = Iterable[tuple[Batch, Tensor]]
 """Scaled batches, each with its posts' (B,) class numbers. They can be read once."""
-
-
-@dataclass(frozen=True)
-class Shape:
-    """Of a stream's tokens. A sequence of any length has the length None."""
-
-    length: int | None
-    width: int
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class Shapes:
     classes: tuple[str, ...]
     others: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The classes of each table, if it is trained on several. `classes` are those of `table`."""
-    table: str = "posts"
+    table: str = ONLY_TABLE
 
     @property
     def tables(self) -> dict[str, tuple[str, ...]]:

@@ -1,40 +1,22 @@
 """All that stands between the encoders and the probabilities."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from cogsent_models.labels import numbers_among
+from cogsent_models.layout import NetworkConfig
 from cogsent_models.networks.batches import Batch, Scores
-from cogsent_models.networks.blend import Blend, IndependentBlend
+from cogsent_models.networks.blend import BLENDS, IndependentBlend
 from cogsent_models.networks.correction import Correction, kinds_in
-from cogsent_models.networks.head import Shape, Shapes, binary_entropy, named, spans_of
+from cogsent_models.networks.head import Shapes, binary_entropy, named, spans_of
 from cogsent_models.networks.probes import Probes, pooled, pooled_width
 from cogsent_models.networks.registry import checked_settings, model_class
 from cogsent_models.networks.scaling import Scaler
-from cogsent_models.results.tasks import Classes, Score, Task
+from cogsent_models.results.tasks import Classes, Score
 from cogsent_models.streams.stream import POST, STREAMS
-
-
-@dataclass(frozen=True)
-class NetworkConfig:
-    model: str
-    """Its name in the registry."""
-    settings: dict[str, Any]
-    """All of that model's settings, as JSON has them."""
-    shapes: dict[str, Shape]
-    """Of each stream in a batch. One that no training post had is always missing."""
-    centres: int
-    """The size of the probes' kernels, if it has probes."""
-    tables: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """The classes of each table, if it was trained on several."""
-    table: str = Shapes.table
-    """The one whose head answers."""
-    task: Task = Classes()  # noqa: RUF009
-    corrects: tuple[str, ...] = ()
-    """If a correction was added to a trained network, the classes that this one has."""
 
 
 class Network(nn.Module):
@@ -55,29 +37,36 @@ class Network(nn.Module):
         widths = {name: pooled_width(name, own) for name, own in shapes.items()}
         self.probes = Probes(widths, config.centres, len(classes)) if self.head.probed else None
         # Without probes it is never fitted, and only gives a post with one stream that one's class.
-        self.task, blend = config.task, Blend if config.task == Classes() else IndependentBlend
+        self.task, blend = config.task, BLENDS[config.task.name]
         self.blend = blend(list(shapes), len(classes)) if self.head.judges_sides else None
         self.correction = Correction(widths, len(classes), kept) if kept else None
 
     @property
     def unknown(self) -> Tensor:
         """(classes,), the outputs for a post of which nothing is known."""
-        if isinstance(self.blend, IndependentBlend):
-            return self._outputs(self.blend.mixes[POST].bias[None])[0]
-        return self._outputs(torch.zeros(1, self.classes))[0]
+        return self._outputs((torch.zeros(self.classes) if self.mean is None else self.mean)[None])[
+            0
+        ]
+
+    @property
+    def mean(self) -> Tensor | None:
+        """For tags or a score, the logits of the training posts' mean, to which the head adds."""
+        return self.blend.mixes[POST].bias if isinstance(self.blend, IndependentBlend) else None
 
     def loss(self, scaled: Batch, targets: Scores) -> Tensor:
         """(B,), for training the head."""
-        if isinstance(self.blend, IndependentBlend):
-            mean = self.blend.mixes[POST].bias
-            return binary_entropy({n: own + mean for n, own in self.head(scaled).items()}, targets)
-        return self.head.loss(scaled, targets)
+        if self.mean is None:
+            return self.head.loss(scaled, targets)
+        return binary_entropy({n: own + self.mean for n, own in self.head(scaled).items()}, targets)
 
     def scale(self, batch: Batch) -> Batch:
         return Batch({name: scaler(batch[name]) for name, scaler in self.scalers.items()})
 
     def forward(self, batch: Batch) -> Scores:
-        logits = self.logits(scaled := self.scale(batch))
+        return self.answer(batch, self.scale(batch))
+
+    def answer(self, batch: Batch, scaled: Batch) -> Scores:
+        logits = self.logits(scaled)
         if self.correction:
             kinds = kinds_in(Batch({name: batch[name] for name in scaled}))
             logits = self.correction(logits, self.correction.inputs(logits, scaled, kinds))

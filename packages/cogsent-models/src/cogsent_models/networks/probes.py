@@ -9,9 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from cogsent_models.layout import Shape
 from cogsent_models.networks.any_streams import CUE_WEIGHT
 from cogsent_models.networks.batches import Batch, Scores
-from cogsent_models.networks.head import Shape, mean_token
+from cogsent_models.networks.head import mean_token
 from cogsent_models.streams.stream import POST, STREAMS
 
 CENTRES = 1024

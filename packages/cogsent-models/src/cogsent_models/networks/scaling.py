@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from cogsent_models.layout import Shape
 from cogsent_models.networks.batches import Modality
-from cogsent_models.networks.head import Shape
 
 CUE_LIMIT = 4.0
 """Counts have long tails. A thousand exclamation marks count as this many deviations."""

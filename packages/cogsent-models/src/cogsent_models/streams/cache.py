@@ -17,6 +17,8 @@ from affect_cues import InputError, cache_folder, downloads_folder, sealed, unse
 from pydantic import TypeAdapter
 from safetensors.numpy import load, save
 
+from cogsent_models.encoders.checksums import checked_folder
+from cogsent_models.encoders.conversions import conversions
 from cogsent_models.notes import Note
 from cogsent_models.streams.stream import Reading
 
@@ -54,8 +56,10 @@ def empty() -> None:
     features.clear()
     for path in (*checkpoints(), *features.folder.glob("cache.db*")):
         path.unlink(missing_ok=True)
-    for folder in downloads_folder().glob(SHELF):
+    for folder in (*downloads_folder().glob(SHELF), *conversions()):
         shutil.rmtree(folder)
+    for marker in checked_folder().glob("[0-9a-f]" * 32):
+        marker.unlink()
 
 
 def store(path: Path, content: bytes) -> None:

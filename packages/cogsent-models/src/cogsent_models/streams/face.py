@@ -51,7 +51,8 @@ class FaceStream(ClipStream):
     def open_encoder(self, checkpoint: Checkpoint) -> "FaceEncoder":
         from cogsent_models.encoders.face import FaceEncoder
 
-        return FaceEncoder(checkpoint, self.config.settings["mean"], self.config.settings["std"], 1)
+        settings = self.config.settings
+        return FaceEncoder(checkpoint, settings["size"], settings["mean"], settings["std"], 1)
 
     def read(self, cells: Sequence[Any]) -> list[Reading]:
         readings = list(in_threads(self._watch, cells))

@@ -3,17 +3,17 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from affect_cues import IMAGE_GROUPS, Picture, image_cues, read_picture, thread_count
+from affect_cues import IMAGE_GROUPS, Picture, image_cues, in_threads, read_picture
 from PIL import Image
 
 from cogsent_models.arrays import chunks, digest, sha256_of
 from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.exported import Exported, ExportedEncoder
 from cogsent_models.encoders.preprocessing import preprocessing
 from cogsent_models.recipes import Recipe
 from cogsent_models.streams.stream import Reading, Stream, StreamConfig, register_stream, through
@@ -21,7 +21,7 @@ from cogsent_models.streams.stream import Reading, Stream, StreamConfig, registe
 if TYPE_CHECKING:
     from cogsent_models.encoders.image import ImageEncoder
 
-DECODED_AT_ONCE = 32
+ENCODED_AT_ONCE = 64
 LARGEST_HASHED = 2**28
 """A larger file is most likely no picture, which reading its first bytes shows sooner."""
 
@@ -48,21 +48,23 @@ class ImageStream(Stream):
         settings = checkpoint.open("picture", preprocessing) | {"grid": recipe.grid}
         return StreamConfig(settings, {"image": checkpoint})
 
-    def open_encoder(self, checkpoint: Checkpoint) -> "ImageEncoder":
+    def open_encoder(self, checkpoint: Checkpoint) -> "ImageEncoder | ExportedEncoder":
+        if isinstance(checkpoint, Exported):
+            return ExportedEncoder(checkpoint)
         from cogsent_models.encoders.image import ImageEncoder
 
         settings = self.config.settings
-        return ImageEncoder(checkpoint, settings["mean"], settings["std"], settings["grid"])
+        return ImageEncoder(checkpoint, *(settings[n] for n in ("size", "mean", "std", "grid")))
 
     def identify(self, cells: Sequence[Any]) -> list[tuple[str, Any]]:
-        with ThreadPoolExecutor(thread_count()) as pool:
-            return list(pool.map(_with_key, cells))
+        return list(in_threads(_with_key, cells))
 
     def read(self, cells: Sequence[Any]) -> list[Reading]:
-        readings = [own for chunk in chunks(cells, DECODED_AT_ONCE) for own in self._decode(chunk)]
+        readings = self.prepared(cells)
         if not (encoder := self.encoders.get("image")):
             return [Reading(own.cues, key=own.key) if own.present else own for own in readings]
-        return through(encoder, readings)
+        parts = chunks(readings, ENCODED_AT_ONCE)
+        return [own for part in parts for own in through(encoder, part)]
 
     def resize(self, pixels: np.ndarray) -> np.ndarray:
         """RGB (H, W, 3) -> (1, size, size, 3), a sequence of one. Nothing is cropped."""
@@ -71,15 +73,14 @@ class ImageStream(Stream):
         resized = Image.fromarray(pixels).resize((size, size), resample)
         return np.array(resized)[None]
 
-    def _decode(self, cells: Sequence[Any]) -> list[Reading]:
+    def prepare(self, cells: list[Any]) -> list[Reading]:
         """Decode each picture once, for its cues and for the encoder's input."""
 
         def decode(cell: Any) -> tuple[Picture, np.ndarray | None]:
             picture = read_picture(cell)
             return picture, None if picture.pixels is None else self.resize(picture.pixels)
 
-        with ThreadPoolExecutor(thread_count()) as pool:
-            pictures, resized = zip(*pool.map(decode, cells), strict=True)
+        pictures, resized = zip(*in_threads(decode, cells), strict=True)
         table = image_cues(pictures, sources=self.sources)[self.cue_names()]
         cues = table.fillna(0).to_numpy(np.float32)  # to a network, no face shows no emotion
         return [

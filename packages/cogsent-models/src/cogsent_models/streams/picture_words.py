@@ -1,11 +1,10 @@
 """The words in a post's picture, which count as the author's own."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
-from affect_cues import picture_words, text_of, thread_count
+from affect_cues import in_threads, picture_words, text_of
 
 from cogsent_models.streams.stream import Reading
 
@@ -21,9 +20,8 @@ def carries_words(picture: Reading, gate: Mapping[str, Any]) -> bool:
 
 def read_words(cells: Sequence[Any]) -> list[Reading]:
     """The words of each picture, in the form that the cache keeps."""
-    with ThreadPoolExecutor(thread_count()) as pool:
-        found = pool.map(picture_words, cells)
-        return [Reading(np.zeros(0), facts={IMAGE_TEXT: words}) for words in found]
+    found = in_threads(picture_words, cells)
+    return [Reading(np.zeros(0), facts={IMAGE_TEXT: words}) for words in found]
 
 
 def with_words(typed: Any, words: str | None) -> Any:

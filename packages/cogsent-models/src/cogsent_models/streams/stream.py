@@ -1,12 +1,14 @@
 """What every stream is, what it gives for a post, and the streams by name."""
 
-from collections.abc import Callable, Mapping, Sequence
+import copy
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from affect_cues import Sources
 
+from cogsent_models.cores import spread
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.notes import Kind, Note
 from cogsent_models.recipes import Recipe
@@ -80,6 +82,17 @@ class Stream:
         """A reading for each cell, whatever is wrong with it."""
         raise NotImplementedError
 
+    def prepare(self, cells: list[Any]) -> list[Any]:
+        """Any part of `read` that needs no encoder. It may run in another process."""
+        return cells
+
+    def prepared(self, cells: Sequence[Any]) -> Iterator[Any]:
+        """What `prepare` gives for each cell. It goes on, on all cores, while the caller works."""
+        bare = copy.copy(self)
+        bare.encoders = {}
+        light = self.sources.aff == self.sources.face == "builtin"
+        return spread(bare.prepare, cells, light=light)
+
     def identify(self, cells: Sequence[Any]) -> list[tuple[str, Any]] | None:
         """To be cached, give a key for each cell's content, and what `read` should get for it."""
         return None
@@ -96,8 +109,8 @@ class Stream:
         """
         return StreamConfig()
 
-    def open_encoder(self, checkpoint: Checkpoint) -> "Encoder":
-        """Import it here, so that reading needs no torch."""
+    def open_encoder(self, checkpoint: Checkpoint) -> Any:
+        """An `Encoder`. Import it here, so that reading needs no torch."""
         raise NotImplementedError
 
     @classmethod

@@ -1,6 +1,6 @@
 """Accelerate keeps its settings in the process. Ours must neither follow nor change another's."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
@@ -30,6 +30,20 @@ def make_accelerator() -> Accelerator:
     return Accelerator(
         cpu=device.type == "cpu", mixed_precision=precision, kwargs_handlers=[options]
     )
+
+
+def fitting_pass(accelerator: Accelerator, step: Callable[[], None], size: int) -> int:
+    """Take a step in passes of `size`, and give the size of pass that every card has room for.
+
+    Half of the room is left, as later posts may be longer.
+    """
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    step()
+    used = torch.cuda.max_memory_allocated() - before
+    room = torch.cuda.mem_get_info()[0] + torch.cuda.memory_reserved() - before
+    mine = torch.tensor([size * room // (2 * used)], device=accelerator.device)
+    return max(size, int(accelerator.gather(mine).min()))
 
 
 @own_state()

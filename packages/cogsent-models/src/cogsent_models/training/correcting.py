@@ -11,7 +11,7 @@ from cogsent_models.arrays import chunks
 from cogsent_models.labels import numbers_among
 from cogsent_models.model.config import TrainingRecord
 from cogsent_models.model.folder import SavedModel
-from cogsent_models.model.predictor import Predictor
+from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Batch, Scores, joined_scores
 from cogsent_models.networks.correction import kinds_in
 from cogsent_models.networks.network import Network
@@ -55,7 +55,9 @@ def corrected(
     )
     weights = Network(layout, classes).state_dict() | saved.weights["network"]
     config = replace(saved.config, classes=classes, network=layout)
-    model = Predictor(replace(saved, config=config, weights=saved.weights | {"network": weights}))
+    model = TorchPredictor(
+        replace(saved, config=config, weights=saved.weights | {"network": weights})
+    )
 
     cells = everything.filled_cells()
     streams = [*layout.shapes, *(model.manner if VIDEO in cells else ())]
@@ -91,13 +93,13 @@ def _has(labels: np.ndarray) -> torch.Tensor:
     return torch.from_numpy(labels >= 0)[:, None]
 
 
-def _weights(model: Predictor) -> dict[str, torch.Tensor]:
+def _weights(model: TorchPredictor) -> dict[str, torch.Tensor]:
     weights = model.network.state_dict().items()
     return {n: own.to("cpu", copy=True) for n, own in weights if n.startswith("correction.")}
 
 
 @torch.no_grad()
-def _fit(model: Predictor, examples: Examples, numbers: np.ndarray, targets: Scores) -> None:
+def _fit(model: TorchPredictor, examples: Examples, numbers: np.ndarray, targets: Scores) -> None:
     network, logits, inputs = model.network, [], []
     assert network.correction
 
@@ -114,7 +116,7 @@ def _fit(model: Predictor, examples: Examples, numbers: np.ndarray, targets: Sco
     network.to(model.device)
 
 
-def _validation(model: Predictor, examples: Examples) -> Metrics:
+def _validation(model: TorchPredictor, examples: Examples) -> Metrics:
     """By the answers that users get, in which a clip's face and voice count."""
     posts = ({name: own[n] for name, own in examples.spools.items()} for n in examples.valid)
     shares = np.concatenate([model.shares(part)[POST] for part in chunks(posts, 64)])

@@ -80,10 +80,9 @@ def fit_network(
             network.scalers[name].follow(own for n, own in network.scalers.items() if n != TURNS)
         else:
             network.scalers[name].fit(spool.batches(train), tokens=name not in learner.tuned)
-    targets, mean = partial(examples.targets, classes=network.classes), None
+    targets = partial(examples.targets, classes=network.classes)
     if isinstance(network.blend, IndependentBlend) and examples.shares is not None:
         network.blend.centre(examples.shares[train].mean(0))
-        mean = network.blend.mixes[POST].bias.clone()
     learner.to(device).eval()
 
     def labelled(numbers: np.ndarray) -> Iterator[tuple[Batch, Tensor]]:
@@ -97,8 +96,8 @@ def fit_network(
     @torch.no_grad()
     def score() -> float:
         logits = over(valid, head)
-        if mean is not None:
-            logits = {name: own + mean for name, own in logits.items()}
+        if network.mean is not None:
+            logits = {name: own + network.mean.cpu() for name, own in logits.items()}
             return -binary_entropy(logits, targets(valid)).mean().item()
         if recipe.choose_by == "loss":
             return -cross_entropy(logits, targets(valid)).mean().item()
@@ -127,7 +126,7 @@ def fit_network(
         probes, sample = network.probes.cpu(), shuffled[:MOST_POSTS]
         both = np.concatenate([sample, valid])
         held, features = torch.arange(len(both)) >= len(sample), over(both, pooled)
-        fit_probes(probes, features, targets(both), held, mean)
+        fit_probes(probes, features, targets(both), held, network.mean)
         probed = probes({name: own[held] for name, own in features.items()})
         network.blend.fit(over(valid, head), probed, targets(valid))
         network.blend.lean({name: own.sum(0) for name, own in targets(train).items()})

@@ -1,8 +1,10 @@
 """The one training loop, on Accelerate: one CPU, one GPU or several."""
 
 import math
+import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,10 @@ from tqdm import tqdm
 
 from cogsent_models.recipes import Schedule
 from cogsent_models.streams.cache import checkpoint, store, stored
-from cogsent_models.training.accelerator import make_accelerator, own_state
+from cogsent_models.training.accelerator import fitting_pass, make_accelerator, own_state
+
+SECONDS_BETWEEN_SAVES = 60
+"""A fast machine would else spend more time on writing the state than on the epochs."""
 
 
 @own_state()
@@ -42,7 +47,8 @@ def fit(
             the weights of its best epoch, or without `score` those of its last.
         lengths: The examples' lengths, to batch those alike and so save padding.
         resume_key: Names the checkpoint that is kept in the cache folder until training ends.
-            If it is there, training goes on from it and ends as an uninterrupted run would.
+            It is written after an epoch, once a minute at most. If it is there, training goes on
+            from it and ends as an uninterrupted run would.
     """
     accelerator = make_accelerator()
     weights = {
@@ -68,10 +74,10 @@ def fit(
         mininterval=1,
     )
 
-    def step(numbers: np.ndarray) -> None:
+    def step(numbers: np.ndarray, most: int) -> None:
         mine = numbers[accelerator.process_index :: accelerator.num_processes]
         # Every process makes as many passes, and the sum over them all is the batch's mean loss.
-        passes = math.ceil(len(numbers) / accelerator.num_processes / schedule.micro_batch)
+        passes = math.ceil(len(numbers) / accelerator.num_processes / most)
         for count, part in enumerate(np.array_split(mine, passes), start=1):
             with nullcontext() if count == passes else accelerator.no_sync(wrapped):
                 batch = send_to_device(batch_of(part), accelerator.device)
@@ -82,6 +88,7 @@ def fit(
         optimizer.step()
         optimizer.zero_grad()
 
+    most, saved_at = schedule.micro_batch, time.monotonic()
     with bar:
         while len(state.scores) < epochs and not state.stalled(schedule.patience):
             epoch = len(state.scores)
@@ -92,7 +99,11 @@ def fit(
             for count, numbers in enumerate(_batches(size, steps, lengths, random)):
                 done = (epoch * steps + count + 0.5) / (steps * epochs)
                 adamw.param_groups[0]["lr"] = schedule.rate(done)
-                step(numbers)
+                # The optimiser takes its memory in the first step, so the second one is measured.
+                if count == 1 and most < schedule.batch_size and accelerator.device.type == "cuda":
+                    most = fitting_pass(accelerator, partial(step, numbers, most), most)
+                else:
+                    step(numbers, most)
                 bar.update()
             network.eval()
             # All processes follow the mean, so that rounding cannot make them stop apart.
@@ -100,8 +111,10 @@ def fit(
             state.record(accelerator.reduce(mine, "mean").item())
             if score:
                 bar.set_postfix(validation=f"{state.scores[-1]:.3f}")
-            if resume_key and accelerator.is_main_process:
+            is_due = time.monotonic() - saved_at >= SECONDS_BETWEEN_SAVES
+            if resume_key and is_due and accelerator.is_main_process:
                 state.save(file)
+                saved_at = time.monotonic()
     accelerator.unwrap_model(wrapped, keep_fp32_wrapper=False)
     network.load_state_dict(state.best, strict=False)
     network.eval()

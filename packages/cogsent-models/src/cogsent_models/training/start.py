@@ -9,17 +9,19 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from cogsent_models.arrays import digest
+from cogsent_models.layout import NetworkConfig, Shape
 from cogsent_models.model import folder
-from cogsent_models.model.folder import Place, SavedModel
+from cogsent_models.model.folder import SavedModel
+from cogsent_models.model.places import PRETRAINED, Place
 from cogsent_models.model.upgrade import Weights
-from cogsent_models.networks.head import Head, Shape
-from cogsent_models.networks.network import Network, NetworkConfig
+from cogsent_models.networks.head import Head
+from cogsent_models.networks.network import Network
 from cogsent_models.networks.registry import checked_settings, model_class
 from cogsent_models.recipes import Recipe, find_recipe
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import STREAMS, StreamConfig
 
-ADAPTERS = folder.PRETRAINED / "adapters"
+ADAPTERS = PRETRAINED / "adapters"
 """Low-rank updates tuned on other texts, each named by the digest of its encoder's weights."""
 
 

@@ -12,10 +12,12 @@ from pydantic_core import to_jsonable_python
 from cogsent_models.arrays import digest
 from cogsent_models.encoders.state import State
 from cogsent_models.hardware import keep_to_allowed_cores
+from cogsent_models.layout import NetworkConfig, Shape
 from cogsent_models.model.config import FORMAT, ModelConfig, TrainingRecord
-from cogsent_models.model.folder import Place, SavedModel
-from cogsent_models.networks.head import Shape, spans_of
-from cogsent_models.networks.network import Network, NetworkConfig
+from cogsent_models.model.folder import SavedModel
+from cogsent_models.model.places import Place
+from cogsent_models.networks.head import spans_of
+from cogsent_models.networks.network import Network
 from cogsent_models.networks.probes import CENTRES
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.metrics import AnyMetrics, Metrics, measure

@@ -11,7 +11,7 @@ from cogsent_models.app.commands.options import Load, model_options
 @model_options
 def download(output: str, clips: bool, load: Load) -> None:
     """Put a model and its encoders into one folder, for a machine with no network."""
-    from cogsent_models.model.folder import check_free
+    from cogsent_models.model.places import check_free
 
     check_free(output)
     load().save(output, encoders=True, clips=clips)

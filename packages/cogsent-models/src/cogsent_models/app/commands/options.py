@@ -11,10 +11,10 @@ import click
 import cogsent_models
 
 if TYPE_CHECKING:
-    from cogsent_models.app.library import Model
+    from cogsent_models.app.library import AnyModel
 
 Command = Callable[..., None]
-Load = Callable[[], "Model"]
+Load = Callable[[], "AnyModel"]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 label_option = click.option(
@@ -50,7 +50,7 @@ device_option = click.option(
 quiet_option = click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 
 
-def _load(source: str | None, **options: Any) -> "Model":
+def _load(source: str | None, **options: Any) -> "AnyModel":
     return cogsent_models.load(source, **options)
 
 

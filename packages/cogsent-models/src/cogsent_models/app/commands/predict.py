@@ -79,18 +79,12 @@ def predict(
 
 
 def _job(load: Load, settings: dict[str, str]) -> "Job":
-    import torch
     from affect_cues import Job, cue_set
 
     from cogsent_models.arrays import digest
 
     os.environ.update(settings)  # a worker on a cluster follows the command's settings
     model = load()
-    weights = [
-        (name, digest(weight.flatten().view(torch.uint8).numpy()))
-        for _, part in sorted(model.saved.weights.items())
-        for name, weight in sorted(part.items())
-    ]
     return Job(
         compute=lambda posts, bar: model.score(posts.inputs, bar),
         fingerprint=digest(
@@ -98,9 +92,9 @@ def _job(load: Load, settings: dict[str, str]) -> "Job":
             settings[PRECISION],
             cue_set(model.config.sources),
             model.config,
-            weights,
+            model.weights_digest,
         ),
         cpus=2,  # a worker for each core would hold twice as many copies of the encoders
         memory=3 * 2**30,
-        gpu=settings[DEVICE] != "cpu",
+        gpu=settings[DEVICE] != "cpu" and not isinstance(model, cogsent_models.ExportedModel),
     )

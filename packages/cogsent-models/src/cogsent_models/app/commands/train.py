@@ -114,8 +114,11 @@ def train(
 
     The model cerebral takes several tables, and gets a head for each, named after its file.
     """
+    from cogsent_models.app.library import check_torch
+
+    check_torch()
     from cogsent_models.model.choices import rules_in
-    from cogsent_models.model.folder import check_free
+    from cogsent_models.model.places import check_free
     from cogsent_models.training.accelerator import is_main_process
 
     check_free(output)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.facets import Facet
 from cogsent_models.app.views.colours import BLUE, GREY, ORANGE, class_colours
 from cogsent_models.results.conflict import polarity
@@ -38,7 +38,7 @@ class Answers:
     """The unhappy posts and then any happy ones. It is empty if no class is negative."""
 
     @classmethod
-    def of(cls, results: pd.DataFrame, model: Model) -> "Answers":
+    def of(cls, results: pd.DataFrame, model: AnyModel) -> "Answers":
         task, classes = model.task, model.classes
         outputs = results[task.output_columns(classes)].to_numpy(float)
         scored = np.isfinite(outputs).all(1)

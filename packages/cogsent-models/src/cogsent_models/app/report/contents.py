@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from affect_cues import label_key, picture_name, pictures_in, text_of
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.answers import Answers
 from cogsent_models.app.report.facets import Facet, groups_in
 from cogsent_models.app.report.headlines import ANSWER, TOPIC, Reader
@@ -28,7 +28,7 @@ NOTE = "note"
 class Contents:
     """Facets go by keys, of which a period's is its unit."""
 
-    def __init__(self, given: ReportPosts, results: pd.DataFrame, model: Model) -> None:
+    def __init__(self, given: ReportPosts, results: pd.DataFrame, model: AnyModel) -> None:
         self.given, self.results, self.task = given, results, model.task
         self.answers = answers = Answers.of(results, model)
         self.groups = {

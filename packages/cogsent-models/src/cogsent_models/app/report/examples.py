@@ -11,9 +11,10 @@ from markupsafe import Markup
 from PIL import Image, ImageOps
 from tqdm import tqdm
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.posts import RESCORE, ReportPosts, stream_columns
 from cogsent_models.app.views.templates import data_address
+from cogsent_models.model.exported import NO_EXPLANATION, ExportedModel
 from cogsent_models.results.table import row_of
 from cogsent_models.results.tasks import Score, Tags
 from cogsent_models.streams.stream import CONVERSATION
@@ -43,7 +44,7 @@ class Example:
 
 
 def galleries(
-    given: ReportPosts, results: pd.DataFrame, model: Model, size: int, progress: bool
+    given: ReportPosts, results: pd.DataFrame, model: AnyModel, size: int, progress: bool
 ) -> dict[str, list[Example]]:
     """Up to `size` posts under each heading. A post that was repeated shows once."""
     posts = given.posts
@@ -55,7 +56,10 @@ def galleries(
     }
     shown = list(dict.fromkeys(pair for own in chosen.values() for pair in own))
     numbers = sorted({number for number, _ in shown})
-    caveats = _caveats(results.loc[numbers], given.score(model, numbers), model)
+    if isinstance(model, ExportedModel):
+        caveats = dict.fromkeys(numbers, NO_EXPLANATION)
+    else:
+        caveats = _caveats(results.loc[numbers], given.score(model, numbers), model)
     examples = {
         (number, tag): _example(posts, number, results, model, caveats.get(number), tag)
         for number, tag in tqdm(shown, "Explaining", unit="post", disable=not (progress and shown))
@@ -63,7 +67,7 @@ def galleries(
     return {heading: [examples[n] for n in own] for heading, own in chosen.items() if own}
 
 
-def _rankings(results: pd.DataFrame, model: Model) -> Iterator[tuple[str, Any, str | None]]:
+def _rankings(results: pd.DataFrame, model: AnyModel) -> Iterator[tuple[str, Any, str | None]]:
     """Each heading, its posts from the first to show, and any tag that it is about."""
     if isinstance(model.task, Score):
         for heading, ascending in (("Highest scores", False), ("Lowest scores", True)):
@@ -94,7 +98,7 @@ def _of_classes(results: pd.DataFrame, classes: Sequence[str]) -> Iterator[tuple
     yield f"{sides} in conflict", surest[surest["conflict"].fillna(False)]
 
 
-def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, model: Model) -> dict[int, str]:
+def _caveats(saved: pd.DataFrame, fresh: pd.DataFrame, model: AnyModel) -> dict[int, str]:
     """The posts for which the model would explain another answer than the one that is shown."""
     names, streams = model.task.output_columns(model.classes), stream_columns(saved)
     whole = (saved[streams].isna() == fresh.reindex(columns=streams).isna()).all(axis=1)
@@ -124,7 +128,7 @@ def _example(
     posts: Posts,
     number: int,
     results: pd.DataFrame,
-    model: Model,
+    model: AnyModel,
     caveat: str | None,
     tag: str | None,
 ) -> Example:

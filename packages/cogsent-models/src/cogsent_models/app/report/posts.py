@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from affect_cues import InputError, Posts, label_key
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.times import read_times
 from cogsent_models.labels import SENTIMENTS, LabelMap, check_map, mapped, tags_in
 from cogsent_models.posts import LabelledPosts
@@ -39,7 +39,7 @@ class ReportPosts:
     def of(
         cls,
         posts: Posts,
-        model: Model,
+        model: AnyModel,
         *,
         time_column: str | None,
         date_order: str | None,
@@ -66,12 +66,14 @@ class ReportPosts:
         ours = any(name in ("conflict", LOW) or name.startswith("p_") for name in columns)
         return ours and {"prediction", "status"} <= {*columns}
 
-    def score(self, model: Model, numbers: Sequence[int], progress: bool = False) -> pd.DataFrame:
+    def score(
+        self, model: AnyModel, numbers: Sequence[int], progress: bool = False
+    ) -> pd.DataFrame:
         cells = {column: [own[n] for n in numbers] for column, own in self.posts.inputs.items()}
         return model.score(cells, progress).set_axis(numbers)
 
-    def saved_results(self, model: Model) -> pd.DataFrame:
-        """The columns that `cogsent predict` wrote, with the types that `Model.predict` gives."""
+    def saved_results(self, model: AnyModel) -> pd.DataFrame:
+        """The columns that `cogsent predict` wrote, with the types that `predict` gives."""
         task, classes, table = model.task, model.classes, self.posts.table
         names = task.output_columns(classes)
         nothing = {POST: np.zeros((0, len(classes)))}
@@ -132,7 +134,7 @@ def _own_column(posts: Posts, name: str, option: str) -> list[str]:
 
 
 def _truth(
-    posts: Posts, column: str | None, label_map: LabelMap, model: Model
+    posts: Posts, column: str | None, label_map: LabelMap, model: AnyModel
 ) -> np.ndarray | None:
     classes = model.classes
     if column is None and "label" in map(label_key, posts.table.columns):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.results.metrics import CALIBRATION_BINS, AnyMetrics, calibration_bins
 from cogsent_models.results.tasks import Classes
 
@@ -17,7 +17,7 @@ class Quality:
     """For each bin that has posts: its ends, posts, mean confidence and accuracy."""
 
 
-def quality(truth: np.ndarray, results: pd.DataFrame, model: Model) -> Quality | None:
+def quality(truth: np.ndarray, results: pd.DataFrame, model: AnyModel) -> Quality | None:
     """None if no post has both a label and a prediction."""
     scored = np.isfinite(truth[:, 0]) & results["prediction"].notna().to_numpy()
     if not scored.any():

@@ -13,7 +13,7 @@ import pandas as pd
 from affect_cues import InputError, Posts, atomic_path, read_posts
 from jinja2.utils import htmlsafe_json_dumps
 
-from cogsent_models.app.library import Model, load
+from cogsent_models.app.library import AnyModel, load
 from cogsent_models.app.report.contents import Contents
 from cogsent_models.app.report.examples import MAX_EXAMPLES, Example, galleries
 from cogsent_models.app.report.posts import ReportPosts
@@ -35,7 +35,7 @@ def write_report(
     posts: str | PathLike[str],
     output: str | PathLike[str],
     *,
-    model: Model | None = None,
+    model: "AnyModel | None" = None,
     title: str | None = None,
     time_column: str | None = None,
     date_order: str | None = None,
@@ -96,7 +96,7 @@ def write_report(
 def page_of(
     given: ReportPosts,
     results: pd.DataFrame,
-    model: Model,
+    model: AnyModel,
     title: str,
     shown: Mapping[str, list[Example]],
     *,

@@ -11,7 +11,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.scripts import hashes
 from cogsent_models.app.server import api
 from cogsent_models.app.server.access import Access
@@ -27,7 +27,7 @@ PAGE_POLICY = (
 """The report's frame inherits it, so it also takes the hashes of the report's scripts."""
 
 
-def create_app(model: Model, access: Access, limits: Limits) -> FastAPI:
+def create_app(model: AnyModel, access: Access, limits: Limits) -> FastAPI:
     app = FastAPIOffline(
         title="CogSent",
         version=version("cogsent-models"),

@@ -11,7 +11,7 @@ from typing import TypeVar
 import pandas as pd
 from PIL import Image
 
-from cogsent_models.app.library import Model
+from cogsent_models.app.library import AnyModel
 from cogsent_models.posts import Cells, size_of
 
 BATCH_SIZE = 32
@@ -32,7 +32,7 @@ class _Job:
 
 
 class Worker:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: AnyModel) -> None:
         self.model = model
         self._thread = ThreadPoolExecutor(1, "model")
         self._waiting: deque[_Job] = deque()

@@ -8,9 +8,9 @@ from cogsent_layers import EpisodicMemory, TemporalGraph
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from cogsent_models.layout import Shape
 from cogsent_models.networks.any_streams import CUE_WEIGHT
 from cogsent_models.networks.batches import Modality
-from cogsent_models.networks.head import Shape
 from cogsent_models.networks.scaling import CUE_LIMIT
 from cogsent_models.streams.stream import STREAMS
 

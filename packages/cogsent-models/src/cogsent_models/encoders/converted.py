@@ -1,0 +1,67 @@
+"""An encoder as ONNX files in a folder, which ONNX Runtime runs with no torch."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from affect_cues import InputError, in_threads, open_onnx, thread_count
+from tokenizers import Tokenizer
+
+from cogsent_models.encoders.checksums import is_intact
+
+GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
+FILES = (GRAPH, f"{GRAPH}.data")
+BATCH_VALUES = 256
+"""A batch of more tokens would leave the core's cache. A picture goes alone."""
+
+
+@dataclass
+class Converted:
+    """Its graph takes `inputs` of one length with no padding, and gives their `tokens`."""
+
+    folder: Path
+
+    def is_whole(self) -> bool:
+        paths = {*(self.folder / name for name in FILES), *self.folder.glob(TOKENIZER)}
+        return all(path.is_file() and is_intact(path) for path in paths)
+
+    @cached_property
+    def splitter(self) -> Tokenizer:
+        return Tokenizer.from_file(str(self._checked(TOKENIZER)))
+
+    def encode(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """The float16 tokens of each input. No batch changes them by even a bit."""
+        by_size = defaultdict(list)
+        for number, own in enumerate(inputs):
+            by_size[own.size].append(number)
+        batches = [
+            part
+            for size, numbers in sorted(by_size.items(), reverse=True)
+            for part in np.array_split(numbers, -(-len(numbers) // max(1, BATCH_VALUES // size)))
+        ]
+        # A core for each batch beats sharing each small step among all.
+        session = self._on_one_core if 2 * len(batches) > thread_count() else self._on_all_cores
+
+        def run(numbers: np.ndarray) -> np.ndarray:
+            return session.run(None, {"inputs": np.stack([inputs[n] for n in numbers])})[0]
+
+        outputs = zip(batches, in_threads(run, batches), strict=True)
+        tokens = {n: own for numbers, rows in outputs for n, own in zip(numbers, rows, strict=True)}
+        return [tokens[number] for number in range(len(inputs))]
+
+    @cached_property
+    def _on_one_core(self) -> Any:
+        return open_onnx(self._checked(GRAPH))
+
+    @cached_property
+    def _on_all_cores(self) -> Any:
+        return open_onnx(self._checked(GRAPH), thread_count())
+
+    def _checked(self, name: str) -> Path:
+        if not (self.is_whole() and (self.folder / name).is_file()):
+            raise InputError(f"The encoder in {self.folder} is damaged. Copy it again.")
+        return self.folder / name
