@@ -9,11 +9,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import click
 import made_up
 import torch
 import transformers
+from affect_cues import thread_count
 from cogsent_models import RECIPES, LabelledPosts, train
 from cogsent_models.hardware import best_device
 from plain import BATCH, CLASSES, Plain
@@ -49,11 +51,21 @@ def now():
 
 def posts_a_second(model, posts):
     """The first quarter of the posts warms up."""
+    if not isinstance(model, Plain):
+        model.featurizer = model.featurizer.without_cache()
     texts, images, warm = posts["text"].tolist(), posts["image"].tolist(), len(posts) // 4
     model.predict(texts[:warm], images[:warm])
     began = now()
     model.predict(texts[warm:], images[warm:])
     return (len(posts) - warm) / (now() - began)
+
+
+def without_the_card(model, posts):
+    for cores in dict.fromkeys((2, thread_count())):
+        with patch.dict(os.environ, COGSENT_DEVICE="cpu", OMP_NUM_THREADS=str(cores)):
+            threads = torch.get_num_threads()
+            yield cores, posts_a_second(type(model)(model.saved), posts[: 64 * cores])
+            torch.set_num_threads(threads)
 
 
 def seconds_a_step(work):
@@ -112,6 +124,11 @@ def main(check):
             predicting = f"{own_rate:,.1f}", f"{own_rate / rate:.1f}×"
             training = f"{own_step * 1000:,.1f}", f"{step / own_step:.1f}×"
             rows.append([f"Ours, `{name}` recipe", *predicting, *training])
+            if name == "default":
+                rows += [
+                    [f"The same on {cores} cores, with no GPU", f"{own:,.1f}"]
+                    for cores, own in without_the_card(model, posts)
+                ]
 
     headers = ["", "posts a second", "against plain", f"ms a step of {size}", "against plain"]
     body = tabulate(rows, headers, "github", disable_numparse=True)

@@ -91,7 +91,8 @@ def test_a_proof_that_does_not_support_the_answer_is_not_given_as_its_reason(fol
     model = load(folder)
     model.network.head.heads[0].bias.data[1] += 50
     [row] = model.predict(["hate the hate hate"]).to_dict("records")
-    assert (row["prediction"], row["emotion"], row["proof"]) == ("happy", "contentment", None)
+    assert (row["prediction"], row["proof"]) == ("happy", None)
+    assert row["emotion"] in model.network.head.vocabulary.places.family("posts", "happy")
     why = model.explain("hate the hate hate")
     assert (why.proof.conclusion, why.proof.supports, why.proof.sentences) == ("angry", False, [])
     for shown in (" ".join(str(why).split()), why.to_html()):

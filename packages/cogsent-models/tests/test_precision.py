@@ -1,72 +1,110 @@
-import os
-import subprocess
-import sys
+import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 import transformers
-from affect_cues import InputError
-from cogsent_models.encoders.attention import use_plain_attention
-from cogsent_models.encoders.int8 import Int8Linear
+from affect_cues import InputError, open_onnx
+from cogsent_models.encoders import conversions, int8
+from cogsent_models.encoders.checkpoint import Checkpoint
+from cogsent_models.encoders.checksums import record_checksum
+from cogsent_models.encoders.converted import FILES
+from cogsent_models.encoders.text import TextEncoder
+from cogsent_models.graphs import write_graph
 from cogsent_models.hardware import on_all_cores, precisions
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 CPU = torch.device("cpu")
-needs_int8 = pytest.mark.skipif("int8" not in precisions(CPU), reason="needs an x86 CPU")
-WITH_AVX2 = """
-import torch
-from cogsent_models.encoders.int8 import Int8Linear, largest_pair
-torch.manual_seed(0)
-weight = torch.randn(768, 768)
-for tokens in (1, 20, 196):
-    x = torch.ones(tokens, 768).index_fill(1, torch.tensor(0), -100)  # all but one at the top
-    layer = Int8Linear(weight, None)
-    error = (layer(x) - x @ weight.T).abs().max() / (x @ weight.T).std()
-    print(largest_pair(), bool(error < 0.1))
-"""
 
 
-@needs_int8
-@settings(max_examples=20, deadline=None, derandomize=True)
-@given(st.integers(1, 9), st.integers(16, 80), st.floats(-4, 4), st.booleans())
-def test_integers_come_near_floats_whatever_the_batch(tokens, width, power, bias):
+class Rounded(int8.Int8Linear):
+    def forward(self, *inputs):
+        return super().forward(*inputs)
+
+
+@pytest.fixture(scope="module")
+def layers(tmp_path_factory):
+    """A linear layer, the same in integers, and that one's weights."""
     torch.manual_seed(0)
-    linear, x = torch.nn.Linear(width, 24, bias), torch.randn(3, tokens, width) * 10**power
-    rounded = Int8Linear(linear.weight.data, linear.bias.data if bias else None)
+    linear, path = (
+        torch.nn.Linear(768, 48).requires_grad_(False),
+        tmp_path_factory.mktemp("a") / "b",
+    )
+    rounded, inputs = Rounded(linear.weight, linear.bias), torch.ones(2, 3, 768)
+    write_graph(rounded, path, {"x": (inputs, ["posts", "tokens"])}, ["y"], [int8.INT8_LINEAR])
+    session = open_onnx(path)
+    return linear, lambda x: torch.tensor(session.run(None, {"x": x.numpy()})[0]), rounded.levels
+
+
+@settings(max_examples=20, deadline=None, derandomize=True)
+@given(st.integers(1, 9), st.floats(-4, 4), st.sampled_from([-4, 0, 4]))
+def test_integers_come_near_floats_whatever_the_batch(layers, tokens, power, shift):
+    linear, rounded, _ = layers
+    torch.manual_seed(0)
+    x = (torch.randn(3, tokens, 768) + shift) * 10**power
     assert (rounded(x) - linear(x)).norm() < 0.03 * linear(x).norm()
     assert torch.equal(rounded(x)[:1], rounded(x[:1]))
 
 
-@needs_int8
-def test_a_constant_token_gives_the_sum_of_the_weights():
-    layer = Int8Linear(torch.full((1, 4), 0.5), torch.ones(1))
-    outputs = layer(torch.tensor([[0.0] * 4, [3.0] * 4]))
-    assert outputs.flatten().tolist() == pytest.approx([1, 7], rel=0.01)
+def test_a_token_of_zeros_gives_the_bias(layers):
+    linear, rounded, _ = layers
+    torch.testing.assert_close(rounded(torch.zeros(1, 1, 768))[0, 0], linear.bias)
 
 
-@needs_int8
-def test_sums_do_not_overflow_without_vnni():
-    capped = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    printed = subprocess.check_output([sys.executable, "-c", WITH_AVX2], env=capped, text=True)
-    assert printed.split() == ["127", "True"] * 3
+def test_sums_do_not_overflow_without_vnni(layers):
+    linear, rounded, levels = layers
+    assert 255 * (levels[::2].int() + levels[1::2]).abs().max() < 2**15
+    x = torch.ones(1, 20, 768)  # every level is near the top
+    assert (rounded(x) - linear(x)).norm() < 0.03 * linear(x).norm()
 
 
-def test_plain_attention_is_that_of_transformers():
-    config = transformers.RobertaConfig(
-        vocab_size=9,
-        hidden_size=8,
-        num_hidden_layers=1,
-        num_attention_heads=2,
-        initializer_range=1.0,
-    )
-    model = transformers.RobertaModel(config).eval()
-    ids = torch.tensor([[4, 5, 6, 7], [8, 3, 1, 1]])
-    expected = model(ids, ids != 1).last_hidden_state
-    use_plain_attention(model, torch.float32)
-    np.testing.assert_allclose(model(ids, ids != 1)[0].detach(), expected.detach(), atol=1e-4)
+def test_a_converted_encoder_gives_the_tokens_of_transformers(encoders, tmp_path, monkeypatch):
+    folder = shutil.copytree(encoders["text_encoder"], tmp_path / "roberta")
+    words = json.loads((folder / "config.json").read_text())["vocab_size"]
+    size = {"hidden_size": 256, "intermediate_size": 64, "num_attention_heads": 4}
+    config = transformers.RobertaConfig(vocab_size=words, num_hidden_layers=1, **size)
+    config.initializer_range, config.pad_token_id = 0.08, 0
+    (reference := transformers.RobertaModel(config).eval()).save_pretrained(folder)
+
+    def encoded(texts):
+        encoder = TextEncoder(Checkpoint(str(folder)).pinned(), 128, mix_layers=False)
+        encoder.freeze({}, CPU)
+        assert encoder.converted
+        ids, _ = encoder.tokenize(texts)
+        return ids, encoder.encode(ids)
+
+    ids, tokens = encoded(["sad bus", "we saw this happy town", "happy day"])
+    for own, ours in zip(ids, tokens, strict=True):
+        theirs = reference(torch.tensor(own)[None])[0][0].detach().numpy()
+        assert 0 < np.linalg.norm(ours - theirs) < 0.05 * np.linalg.norm(theirs)
+    monkeypatch.setattr(TextEncoder, "write", None)  # it is converted only once
+    np.testing.assert_array_equal(encoded(["happy day"])[1][0], tokens[2])
+
+
+def write_files(folder):
+    folder.mkdir()
+    for name in FILES:
+        (folder / name).write_text(name)
+        record_checksum(folder / name)
+
+
+def test_a_damaged_conversion_is_made_again_and_old_ones_go(tmp_path, monkeypatch):
+    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path))
+    monkeypatch.setattr(conversions, "KEPT", 2)
+    folders = [conversions.converted(key * 32, "x", write_files).folder for key in "abc"]
+    assert sum(own.exists() for own in folders) == 2
+    (folders[2] / FILES[1]).write_text("cut")
+    assert conversions.converted("c" * 32, "x", write_files).is_whole()
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path / "file"))
+    assert conversions.converted("a" * 32, "x", write_files).is_whole()
+    assert "COGSENT_CACHE" in caplog.text
 
 
 def test_the_user_can_ask_for_more_precision(monkeypatch):

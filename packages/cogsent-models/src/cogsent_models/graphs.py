@@ -42,7 +42,7 @@ def write_graph(
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # tracebacks, with the paths of this machine
     for text in functions:
-        function = ir.from_proto(parse_function(text))
+        function = ir.serde.deserialize_function(parse_function(text))
         program.model.functions[function.identifier()] = function
     program.save(path, external_data=True)
 

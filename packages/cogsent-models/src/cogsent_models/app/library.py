@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # All that needs torch is imported late, as an exported model runs without it.
 
 AnyModel: TypeAlias = "Model | ExportedModel"
-TORCH_EXTRA = ("accelerate", "clingo", "cogsent_layers", "onnxscript", "transformers", "typst")
+TORCH_EXTRA = ("accelerate", "cogsent_layers", "onnxscript", "transformers", "typst")
 
 
 def check_torch() -> None:
@@ -57,7 +57,7 @@ def load(
     from cogsent_models.model import folder
     from cogsent_models.model.choices import with_head, with_rules
 
-    saved = folder.read(source, {"text": text_encoder, "image": image_encoder})
+    saved = folder.read(place, {"text": text_encoder, "image": image_encoder})
     config = with_head(saved.config, head) if head else saved.config
     return Model(replace(saved, config=with_rules(config, rules) if rules else config))
 

@@ -107,6 +107,6 @@ def _attend(
     _: nn.Module, q: Tensor, k: Tensor, v: Tensor, mask: None, scaling: float, **__: Any
 ) -> tuple[Tensor, None]:
     inputs = [part.transpose(1, 2).flatten(2) for part in (q, k, v)]
-    settings = {"num_heads": q.shape[1], "scale": scaling}
+    settings: Any = {"num_heads": q.shape[1], "scale": scaling}
     name, shape = "com.microsoft::MultiHeadAttention", inputs[0].shape
     return symbolic(name, inputs, settings, dtype=q.dtype, shape=shape, version=1), None

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -44,7 +45,7 @@ def export(model: TorchPredictor, folder: str | PathLike[str]) -> None:
                 shutil.copytree(encoder.converted.folder, place)
             else:
                 encoder.write(place)
-        gate = {n: own.squeeze().tolist() for n, own in weights.get(GATE, {}).items()} or None
+        gate: Any = {n: own.squeeze().tolist() for n, own in weights.get(GATE, {}).items()} or None
         key = digest(model.weights_digest, config.encoders, "int8" in precisions(CPU))
         record = ExportRecord(1, key, model.unknown, gate)
         places.describe(config, draft, **{places.EXPORT: asdict(record)})

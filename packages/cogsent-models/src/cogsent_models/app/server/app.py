@@ -19,6 +19,7 @@ from cogsent_models.app.server.gate import Gate
 from cogsent_models.app.server.limits import FIELD_BYTES, Limits
 from cogsent_models.app.server.worker import Worker
 from cogsent_models.app.views.templates import render
+from cogsent_models.model.exported import ExportedModel
 
 PAGE_POLICY = (
     "default-src 'none'; script-src 'self' {}; connect-src 'self'; style-src 'unsafe-inline'; "
@@ -50,6 +51,7 @@ def create_app(model: AnyModel, access: Access, limits: Limits) -> FastAPI:
         "server/page/index.html",
         classes=model.classes,
         limits=limits,
+        explains=not isinstance(model, ExportedModel),
         extensions=TABLE_EXTENSIONS,
         needs_token=access.token is not None,
     )

@@ -13,8 +13,19 @@ async function showExplanation(signal) {
   if (!(form.elements.text.value.trim() || pictures.entries.length || clip.entries.length)) {
     throw new Error("Type a text or add a picture first.");
   }
+  if (document.body.dataset.explains === "false") {
+    return asTable(await (await send("api/predict", form, [pictures, clip], signal)).json());
+  }
   const response = await send("api/explain?format=html", form, [pictures, clip], signal);
   return [element("div", { innerHTML: await response.text() })];
+}
+
+// An exported model gives only its row of the results.
+function asTable(row) {
+  const isShare = (name) => name === "confidence" || name.startsWith("p_");
+  const filled = Object.entries(row).filter(([, cell]) => cell !== null);
+  const rows = filled.map(([name, cell]) => [name, isShare(name) ? percent(cell) : String(cell)]);
+  return [table(["Result", "Value"], rows), element("p", {}, "An exported model gives no explanations.")];
 }
 
 form.addEventListener("submit", (event) => {
