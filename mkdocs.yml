@@ -63,6 +63,7 @@ nav:
       - docs/downloads.md
       - docs/limits.md
       - docs/speed.md
+      - docs/without-torch.md
       - docs/scaling.md
       - docs/model-card.md
       - docs/emotion-model-card.md

@@ -44,6 +44,6 @@ def with_large_pictures(table, folder):
 
 
 def with_long_texts(table):
-    """Each text joined with the next eleven, which is more than the 128 tokens that are read."""
+    """Each text joined with the next ones, up to about 120 tokens."""
     texts = table["text"].tolist() * 12
-    return table.assign(text=[" ".join(texts[n : n + 12]) for n in range(len(table))])
+    return table.assign(text=[" ".join(texts[n : n + 12])[:440] for n in range(len(table))])

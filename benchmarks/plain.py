@@ -61,3 +61,30 @@ class Plain(nn.Module):
         starts = range(0, len(texts), BATCH)
         batches = (self.prepare(texts[n : n + BATCH], paths[n : n + BATCH]) for n in starts)
         return torch.cat([self(*batch).softmax(1).cpu() for batch in batches])
+
+
+class WithWords(Plain):
+    """It also reads the words in each picture, as the shipped model does."""
+
+    def __init__(self):
+        from rapidocr import RapidOCR
+
+        super().__init__()
+        self.ocr = RapidOCR(params={"Global.log_level": "error"})
+
+    def prepare(self, texts, paths):
+        words = (self.ocr(path).txts or () for path in paths)
+        joined = [" ".join([*own, text]) for own, text in zip(words, texts, strict=True)]
+        return super().prepare(joined, paths)
+
+
+class OnlyTexts:
+    """transformers' own pipeline on RoBERTa-base, which pads nothing and computes no cues."""
+
+    def __init__(self, name="FacebookAI/roberta-base"):
+        from transformers import pipeline
+
+        self.pipeline = pipeline("text-classification", name, device="cpu")
+
+    def predict(self, texts, paths=None):
+        return self.pipeline(texts, truncation=True)

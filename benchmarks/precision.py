@@ -7,17 +7,13 @@ from tempfile import TemporaryDirectory
 import click
 import made_up
 import pandas as pd
+import torch
+from cogsent_models.hardware import precisions
 from processes import run
 from record import write_result
-from speed import AVX2
 from tabulate import tabulate
 
-PATHS = {
-    "float32": {"COGSENT_PRECISION": "float32"},
-    "bfloat16": {"COGSENT_PRECISION": "bfloat16"},
-    "int8": {},
-    "int8 with only AVX2": AVX2,
-}
+COGSENT = [sys.executable, "-m", "cogsent_models"]
 
 
 @click.command(help=__doc__)
@@ -27,16 +23,18 @@ def main(data, count):
     with TemporaryDirectory() as folder:
         table, output = Path(folder, "posts.csv"), Path(folder, "results.parquet")
         made_up.posts(count, folder, data).to_csv(table, index=False)
-        results = {}
-        for name, variables in PATHS.items():
-            run(sys.executable, "-m", "cogsent_models", "predict", table, "-o", output, **variables)
+        run(*COGSENT, "export", "-o", exported := Path(folder, "exported"))
+        results, paths = {}, dict.fromkeys(precisions(torch.device("cpu"))[::-1], "shipped")
+        for name, model in (paths | {"exported": exported}).items():
+            settings = {"COGSENT_DEVICE": "cpu", "COGSENT_PRECISION": name * (name in paths)}
+            run(*COGSENT, "predict", table, "-o", output, "--model", model, **settings)
             results[name] = pd.read_parquet(output)
     exact, rows = results["float32"].filter(like="p_"), []
     for name, own in results.items():
         same = ((own["prediction"] == other["prediction"]).mean() for other in results.values())
         gap = (own.filter(like="p_") - exact).abs().max(axis="columns").mean()
         rows.append([name, *(f"{share:.1%}" for share in same), f"{gap:.4f}"])
-    headers = ["same answer as", *PATHS, "mean gap to float32's probabilities"]
+    headers = ["same answer as", *results, "mean gap to float32's probabilities"]
     body = f"{tabulate(rows, headers, 'github', disable_numparse=True)}\n\nOn {count} posts."
     command = "python benchmarks/precision.py MVSA_Single"
     write_result("precision", "The same answer on every path", command, body, ["torch"])

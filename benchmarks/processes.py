@@ -4,10 +4,12 @@ import os
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 import psutil
+from affect_cues import cache_folder
 
 
 class Run(NamedTuple):
@@ -19,6 +21,8 @@ class Run(NamedTuple):
 
 def run(*command, **variables):
     with TemporaryDirectory() as cache, TemporaryFile("w+") as output:
+        (converted := cache_folder() / "encoders").mkdir(parents=True, exist_ok=True)
+        Path(cache, "encoders").symlink_to(converted)  # a machine converts its encoders only once
         began, peak = time.perf_counter(), 0
         environment = os.environ | {"COGSENT_CACHE": cache} | variables
         process = psutil.Popen(list(map(str, command)), env=environment, stdout=output)

@@ -1,155 +1,139 @@
-"""Time the plain pipeline, AutoGluon and ours side by side, each with an empty cache."""
+"""Time ours beside the plain pipeline and AutoGluon. They take turns, each with an empty cache."""
 
 import json
+import runpy
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 import made_up
+import numpy as np
+import torch
 from processes import run
 from record import write_result
 from tabulate import tabulate
 
 HERE = Path(__file__).parent
+DRAWN = HERE.parent / "packages/cogsent-models/training/drawn.py"
 COGSENT = [sys.executable, "-m", "cogsent_models"]
-CASES = {"usual": "usual posts", "large": "12-megapixel pictures", "long": "long texts"}
-COUNTS = {
-    "plain": {"usual": 32, "large": 2, "long": 16},
-    "peer": {"usual": 64, "large": 16, "long": 16},
-    "ours": {"usual": 480, "large": 32, "long": 96},
+CASES = {
+    "usual": "usual posts",
+    "long": "long texts",
+    "large": "12-megapixel pictures",
+    "mixed": "screenshots and other languages",
+    "texts": "texts alone",
+    "single": "one post",
+    "start": "start to first answer",
 }
-AVX2 = {
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-    "OPENCV_CPU_DISABLE": "AVX512-SKX,AVX512-ICL",
-    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+OURS = {"usual": 96, "long": 32, "large": 8, "mixed": 32, "texts": 384}
+CONTENDERS = {
+    "words": ("The plain pipeline", {"usual": 12, "long": 8, "large": 2, "mixed": 8}),
+    "plain": ("The same, reading no words in pictures", {"usual": 16, "long": 8, "large": 2}),
+    "texts": ("A transformers pipeline", {"texts": 96}),
+    "peer": ("AutoGluon", {"usual": 32, "long": 16, "large": 8}),
+    "ours": ("Ours", OURS),
+    "exported": ("Ours, exported", OURS),
 }
-FLOOR = """
-import cv2, onnxruntime, pandas, torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
-from transformers import AutoTokenizer, RobertaModel, SiglipVisionModel
-for name in ("FacebookAI/roberta-base", "google/siglip-base-patch16-224"):
-    weights = load_file(hf_hub_download(name, "model.safetensors", local_files_only=True))
-    sum(weight.sum() for key, weight in weights.items() if not key.startswith("text_model"))
-"""
+"""Each one's name, and how many posts of each kind it scores."""
+FOREIGN = (
+    "Llevo dos horas esperando el tren número {} y nadie nos dice nada",
+    "Quel beau concert hier soir, déjà le {}e que je vois cette année",
+    "Mein Paket ist seit {} Tagen unterwegs und niemand antwortet mir",
+)
 
 
 def write_posts(folder, data):
-    posts = made_up.posts(8 + sum(COUNTS["ours"].values()), folder, data, start=3000)
-    single, usual, large, long = posts[:8], posts[8:488], posts[488:520], posts[520:]
-    large, long = made_up.with_large_pictures(large, folder), made_up.with_long_texts(long)
-    for name, table in {"single": single, "usual": usual, "large": large, "long": long}.items():
+    def posts(count, start):
+        return made_up.posts(count, folder, data, start=3000 + start)
+
+    tables = {"single": posts(6, 0), "usual": posts(OURS["usual"], 8)}
+    tables["long"] = made_up.with_long_texts(posts(OURS["long"], 200))
+    tables["large"] = made_up.with_large_pictures(posts(OURS["large"], 300), folder)
+    tables["texts"] = posts(OURS["texts"], 500)[["text"]]
+    tables["mixed"] = mixed = posts(OURS["mixed"], 400)
+    screenshot = runpy.run_path(str(DRAWN))["screenshot"]
+    for n in range(0, len(mixed), 4):
+        screenshot(mixed.loc[n, "text"], n).save(path := folder / f"screenshot-{n}.png")
+        mixed.loc[n] = "Look at this", str(path)
+        mixed.loc[n + 1, "text"] = FOREIGN[n % len(FOREIGN)].format(n + 2)
+    for name, table in tables.items():
         table.to_csv(folder / f"{name}.csv", index=False)
-    return single.iloc[0]
 
 
-def through_python(name, python, folder, counts, **variables):
-    cases = (f"{case}={count}" for case, count in counts.items())
-    done = run(*python, HERE / "speed_worker.py", name, folder, *cases, **variables)
-    return json.loads(done.output.splitlines()[-1]) | {"memory": done.gigabytes}
+def one_round(pythons, folder):
+    """Seconds a post, by contender and case."""
+    figures = {}
+    for name, (_, counts) in CONTENDERS.items():
+        cases = (f"{case}={count}" for case, count in counts.items())
+        python = pythons.get(name, [sys.executable])
+        done = run(*python, HERE / "speed_worker.py", name, folder, *cases)
+        figures[name] = json.loads(done.output.splitlines()[-1]) | {"memory": done.gigabytes}
+    for case in ("single", "start"):
+        del figures["texts"][case]  # it reads no picture
+    done = run(*COGSENT, "predict", folder / "usual.csv", "-qo", folder / "results.csv")
+    print(figures, flush=True)
+    return figures | {"command": {"usual": done.seconds / OURS["usual"], "memory": done.gigabytes}}
 
 
-def through_command_line(folder, post):
-    """Whole commands, so each figure includes start-up."""
-    one = [*COGSENT, "predict", "--text", post["text"], "--image", post["image"]]
-    figures = {"start-up": min(run(*one).seconds for _ in range(2)), "single": None, "memory": 0}
-    for case, count in COUNTS["ours"].items():
-        done = run(*COGSENT, "predict", folder / f"{case}.csv", "-qo", folder / f"{case}.parquet")
-        figures |= {case: done.seconds / count, "memory": max(done.gigabytes, figures["memory"])}
-    return figures
+def times(rounds):
+    names = {name: own for name, (own, _) in CONTENDERS.items()}
+    for name, title in (names | {"command": "Ours, the whole command"}).items():
+        figures = {case: np.median([own[name][case] for own in rounds]) for case in rounds[0][name]}
+        cells = [f"{1000 * figures[case]:,.0f}" if case in figures else "" for case in CASES]
+        yield [title, *cells, f"{figures['memory']:.1f}"]
 
 
-def encoder_rates(post):
-    """Rows of each encoder's rate of operations, beside that of large bare products."""
-    import cogsent_models
-    import numpy as np
-    import torch
-    from affect_cues import read_picture
+def ratios(rounds, ours):
+    def cell(other, case):
+        if case not in rounds[0][other]:
+            return ""
+        each = [own[other][case] / own[ours][case] for own in rounds]
+        return f"**{np.median(each):.1f}×** ({min(each):.1f} to {max(each):.1f})"
 
-    def rate(operations, work):
-        work()
-        began = time.perf_counter()
-        work()
-        return operations / (time.perf_counter() - began) / 1e9
-
-    def operations(tokens):
-        return 12 * (24 * tokens * 768**2 + 4 * tokens**2 * 768)
-
-    square = torch.ones(4096, 4096, dtype=torch.int8)
-    most = rate(2 * 4096**3, lambda: torch._int_mm(square, square.T))
-    featurizer = cogsent_models.load().featurizer
-    text, image = featurizer.encoders["text"], featurizer.encoders["image"]
-    resized = featurizer.streams["image"].resize(read_picture(post["image"]).pixels)
-    pictures, texts, patches = [resized] * 32, [np.arange(20)] * 128, (resized.shape[1] // 16) ** 2
-    rates = {
-        "Bare int8 products": most,
-        "Picture encoder": rate(32 * operations(patches), lambda: image.encode(pictures)),
-        "Text encoder, 20 tokens": rate(128 * operations(20), lambda: text.encode(texts)),
-    }
-    return [[name, f"{value:,.0f}", f"{value / most:.0%}"] for name, value in rates.items()]
+    others = ("words", "plain", "texts", "peer")
+    return [[CONTENDERS[name][0], *(cell(name, case) for case in CASES)] for name in others]
 
 
-def table(rows, headers):
-    return tabulate(rows, headers, "github", disable_numparse=True)
+def table(rows, *more):
+    return tabulate(rows, ["", *CASES.values(), *more], "github", disable_numparse=True)
 
 
 @click.command(help=__doc__)
 @click.option("--data", help="MVSA-Single's folder.  [default: made-up posts]")
 @click.option("--peer", default="hatch run peer:python", help="A Python that has AutoGluon.")
-def main(data, peer):
-    pythons = {"plain": [sys.executable], "peer": peer.split(), "ours": [sys.executable]}
+@click.option("--rounds", "count", default=3, show_default=True)
+def main(data, peer, count):
     with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        post = write_posts(folder, data)
-        run(*pythons["peer"], HERE / "peer.py", folder / "usual.csv", folder / "peer")
-        timed = {n: through_python(n, pythons[n], folder, COUNTS[n]) for n in pythons}
-        timed["command"] = through_command_line(folder, post)
-        old = {
-            name: through_python(name, pythons[name], folder, {"usual": count}, **AVX2)["usual"]
-            for name, count in (("plain", 16), ("ours", 128))
-        }
-        floor = min(run(sys.executable, "-c", FLOOR).seconds for _ in range(2))
-        rates = encoder_rates(post)
-
-    names = ["The plain pipeline", "AutoGluon", "Ours, from Python", "Ours, the whole command"]
-    rows = [
-        [
-            name,
-            *(f"{1 / own[case]:.2f}" for case in CASES),
-            f"{own['single'] * 1000:.0f}" if own["single"] else "",
-            f"{own['start-up']:.1f}",
-            f"{own['memory']:.2f}",
-        ]
-        for name, own in zip(names, timed.values(), strict=True)
-    ]
-    for name, other in (("the plain pipeline", "plain"), ("AutoGluon", "peer")):
-        ratios = [timed[other][key] / timed["ours"][key] for key in [*CASES, "single", "start-up"]]
-        rows.append([f"**Ours against {name}**", *(f"**{ratio:.1f}×**" for ratio in ratios)])
-    headers = [f"{name}, a second" for name in CASES.values()]
-    one, quick = timed["command"]["start-up"], run(*COGSENT, "--help").seconds
+        write_posts(folder := Path(temporary), data)
+        run(*peer.split(), HERE / "peer.py", folder / "usual.csv", folder / "peer")
+        run(*COGSENT, "export", "-o", folder / "exported")
+        rounds = [one_round({"peer": peer.split()}, folder) for _ in range(count)]
     body = f"""
-{table(rows, ["", *headers, "one post, ms", "start to first answer, s", "peak memory, GB"])}
+The processor's widest instruction set is {torch.backends.cpu.get_cpu_capability()}. Each figure is
+the median of {count} rounds, in which the contenders take turns, and brackets give the range. Each
+has a process of its own and no cached features, and its time includes decoding and cues.
 
-The posts are {"MVSA-Single's, reduced to 448 pixels" if data else "made up"}. Long texts fill all
-128 tokens. Each contender has a process of its own and an empty cache, and times include decoding
-and cues. Ours scores {", ".join(map(str, COUNTS["ours"].values()))} posts of the three kinds and
-the slower ones the first few of them. The whole command's rates include its start-up.
+## Milliseconds a post
 
-**With the instruction set capped at AVX2** for both, the plain pipeline scores
-{1 / old["plain"]:.2f} usual posts a second and ours {1 / old["ours"]:.2f}:
-**{old["plain"] / old["ours"]:.1f}×**.
+{table(times(rounds), "peak memory, GB")}
 
-**One post from a cold command line** takes {one:.1f} s. Importing the libraries and reading the
-weights alone takes {floor:.1f} s, so the ratio is {one / floor:.2f}. `--help` takes {quick:.2f} s.
+## How many times faster ours is
 
-{table(rates, ["", "billion operations a second", "share of the machine's rate"])}
+{table(ratios(rounds, "ours"))}
+
+## How many times faster the exported model is
+
+{table(ratios(rounds, "exported"))}
+
+The posts are {"MVSA-Single's, reduced to 448 pixels" if data else "made up"}. Long texts nearly
+fill 128 tokens. In the mix, a quarter of the posts are drawn screenshots and a quarter are not
+English. Ours scores {", ".join(map(str, OURS.values()))} posts of the five kinds, and the slower
+contenders the first few of them. Ours has converted its encoders before, and the whole command's
+time includes its start.
 """
     command = "hatch run bench:speed" + " --data MVSA_Single" * bool(data)
-    write_result("speed", "Speed", command, body, ["torch", "transformers"])
+    write_result("speed", "Speed", command, body, ["torch", "transformers", "onnxruntime"])
 
 
 if __name__ == "__main__":

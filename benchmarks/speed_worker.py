@@ -1,6 +1,6 @@
 """Time one contender in a process of its own, and print the figures as JSON.
 
-python speed_worker.py plain|ours|peer FOLDER CASE=POSTS...
+python speed_worker.py CONTENDER FOLDER CASE=POSTS...
 """
 
 import time
@@ -15,31 +15,31 @@ from pathlib import Path  # noqa: E402
 
 
 def load(name, folder):
-    if name == "plain":
-        from plain import Plain
+    if name in ("plain", "words", "texts"):
+        import plain
 
-        return Plain()
+        return {"plain": plain.Plain, "words": plain.WithWords, "texts": plain.OnlyTexts}[name]()
     if name == "peer":
         from peer import Peer
 
         return Peer(str(folder / "peer"))
     import cogsent_models
 
-    return cogsent_models.load()
+    return cogsent_models.load(folder / name if name == "exported" else None)
 
 
 def main(name, folder, *cases):
     def seconds(case, start, stop):
         with Path(folder, f"{case}.csv").open(encoding="utf-8", newline="") as file:
-            texts, images = map(list, zip(*list(csv.reader(file))[1:][start:stop], strict=True))
+            columns = list(map(list, zip(*list(csv.reader(file))[1:][start:stop], strict=True)))
         began = time.perf_counter()
-        assert len(model.predict(texts, images)) == stop - start
+        assert len(model.predict(*columns)) == stop - start
         return time.perf_counter() - began
 
     model = load(name, Path(folder))
     seconds("single", 0, 1)
-    figures = {"start-up": time.perf_counter() - BEGAN}
-    figures["single"] = statistics.median(seconds("single", n, n + 1) for n in range(1, 8))
+    figures = {"start": time.perf_counter() - BEGAN}
+    figures["single"] = statistics.median(seconds("single", n, n + 1) for n in range(1, 6))
     for case, count in (case.split("=") for case in cases):
         figures[case] = seconds(case, 0, int(count)) / int(count)
     print(json.dumps(figures))

@@ -24,8 +24,11 @@ from PIL import Image
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *ROOT.glob("packages/*/README.md"), *ROOT.glob("docs/*.md")]
 COMMANDS = {"cogsent": cogsent, "affect-cues": affect_cues, "cogsent-bench": bench}
-OUTSIDE = re.compile(r"MVSA|HFM|runs/|monologg|deepface|--ray|cogsent serve|bench table|ds-tafnet")
-"""Examples that need a data set, a download or a server. Other tests cover those features."""
+OUTSIDE = re.compile(
+    r"MVSA|HFM|runs/|monologg|deepface|--ray|cogsent (serve|export)|--model exported|bench table"
+    r"|ds-tafnet"
+)
+"""Examples that need a data set, a download, a server or an export, which other tests cover."""
 
 
 def examples(page):

@@ -16,7 +16,8 @@ from cogsent_models.app.server.access import Access
 from cogsent_models.app.server.app import create_app
 from cogsent_models.app.server.limits import Limits
 from cogsent_models.networks.cerebral.losses import Constraints
-from cogsent_models.reasoning.places import DIMENSIONS, Places
+from cogsent_models.reasoning.places import Places
+from cogsent_models.results.feelings import DIMENSIONS
 from fastapi.testclient import TestClient
 from PIL import Image
 

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,11 @@ from cogsent_models.model import exporting
 from cogsent_models.model.exported import network_inputs
 from cogsent_models.streams.picture_words import GATE
 
+LEFT_OUT = Path(__file__).parents[1] / "without-torch.txt"
 WITHOUT_TORCH = """
 import sys
 from importlib.machinery import PathFinder
-hidden = ("torch", "transformers", "accelerate", "cogsent_layers", "typst", "onnx", "onnxscript")
+hidden = open(sys.argv[3]).read().replace("scikit-learn", "sklearn").replace("-", "_").split("\\n")
 find = PathFinder.find_spec
 PathFinder.find_spec = lambda name, *rest: None if name in hidden else find(name, *rest)
 
@@ -35,6 +37,7 @@ client = TestClient(app, "http://127.0.0.1")
 for path in ("predict", "explain"):
     print(client.post(f"/api/{path}", data={"text": "awful day"}).text)
 print("answers" if 'data-explains="false"' in client.get("/").text else "explains")
+print(client.post("/api/report", files={"table": ("a.csv", "text\\nsad")}).text)
 for command in ("predict", "evaluate"):
     main([command, sys.argv[2], "--model", sys.argv[1]], standalone_mode=False)
 main(["predict", "--text", "hello"])
@@ -78,15 +81,16 @@ def test_it_gives_the_table_of_its_source(folder, source, unseen):
 
 def test_it_predicts_evaluates_and_serves_with_no_torch(folder, tmp_path):
     (table := tmp_path / "a.csv").write_text("text,label\nthe bus awful,negative\n")
-    command = [sys.executable, "-c", WITHOUT_TORCH, folder, table]
+    command = [sys.executable, "-c", WITHOUT_TORCH, folder, table, LEFT_OUT]
     done = subprocess.run(command, capture_output=True, text=True)
-    answer, refusal, page, *rows = done.stdout.splitlines()
+    answer, refusal, page, report, *rows = done.stdout.splitlines()
     assert json.loads(answer)["prediction"] in load(folder).classes
     assert "gives no explanations" in refusal
     assert page == "answers"
+    assert "pip install plotly" in report
     assert pd.read_csv(io.StringIO("\n".join(rows[:2])))["status"].tolist() == ["ok"]
     assert "accuracy" in done.stdout.lower()
-    assert done.stderr.endswith('pip install "cogsent-models[torch]"\n')
+    assert done.stderr.splitlines()[-1].startswith("Error: This install has no torch")
 
 
 def test_a_clip_gets_a_note_and_the_rest_of_its_post_an_answer(folder):

@@ -3,6 +3,7 @@ import pytest
 from cogsent_models import measure
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn.metrics import accuracy_score, f1_score
 
 
@@ -29,3 +30,11 @@ def test_figures_equal_scikit_learn(pairs):
     assert metrics.accuracy == pytest.approx(accuracy_score(truth, predicted))
     assert metrics.macro_f1 == pytest.approx(f1_score(truth, predicted, average="macro"))
     assert metrics.weighted_f1 == pytest.approx(f1_score(truth, predicted, average="weighted"))
+
+
+@settings(max_examples=50, deadline=None, derandomize=True)
+@given(st.lists(st.booleans(), min_size=1, max_size=200))
+def test_the_interval_is_scipys(rights):
+    found = measure(np.array(rights, int), np.tile([0.2, 0.8], (len(rights), 1)), ["a", "b"])
+    wilson = binomtest(sum(rights), len(rights)).proportion_ci(method="wilson")
+    assert found.accuracy_interval == pytest.approx(tuple(wilson))

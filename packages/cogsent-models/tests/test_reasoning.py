@@ -3,9 +3,10 @@ import pytest
 from affect_cues import InputError
 from cogsent_layers import Hourglass
 from cogsent_models.reasoning.mining import Implication, Seen, mine
-from cogsent_models.reasoning.places import DIMENSIONS, Places, levels
+from cogsent_models.reasoning.places import Places, levels
 from cogsent_models.reasoning.program import FIXED, read_rules
 from cogsent_models.reasoning.reasoner import Reasoner, Vocabulary
+from cogsent_models.results.feelings import DIMENSIONS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

@@ -9,11 +9,13 @@ import json
 from functools import cache
 from pathlib import Path
 
+import lazy_loader
 import numpy as np
-import scipy  # its parts load when they are first used
 
 from .tracks import Track
 from .voice import PER_SECOND, Contour
+
+scipy = lazy_loader.load("scipy")  # texts and pictures need none of it
 
 WEIGHTS = Path(__file__).with_name("sync.json")
 LEAD, REACH, SLOW = 0.02, 0.1, 0.3

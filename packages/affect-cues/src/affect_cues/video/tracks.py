@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import lazy_loader
 import numpy as np
-import scipy  # its parts load when they are first used
 
 from ..image.boxes import Box
 from ..image.detector import SURE
 from .sightings import ROW, Sighting, unit
+
+scipy = lazy_loader.load("scipy")  # texts and pictures need none of it
 
 OVERLAP_WEIGHT, MOST_COST = 0.5, 0.45
 CUT, JOLT = 28, 8

@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterable
 from typing import NamedTuple
 
+import lazy_loader
 import numpy as np
-import scipy  # its parts load when they are first used
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..columns import Cue
 from .read import SAMPLE_RATE
+
+scipy = lazy_loader.load("scipy")  # texts and pictures need none of it
 
 PER_SECOND, BANDS = 100, 20
 HOP, WINDOW = SAMPLE_RATE // PER_SECOND, 400

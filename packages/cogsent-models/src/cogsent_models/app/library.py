@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from affect_cues import InputError, Sources
 
+from cogsent_models.app.installed import check_torch
 from cogsent_models.model import places
 from cogsent_models.model.exported import ExportedModel
 from cogsent_models.model.places import Place
@@ -19,15 +19,6 @@ if TYPE_CHECKING:
 # All that needs torch is imported late, as an exported model runs without it.
 
 AnyModel: TypeAlias = "Model | ExportedModel"
-TORCH_EXTRA = ("accelerate", "cogsent_layers", "onnxscript", "transformers", "typst")
-
-
-def check_torch() -> None:
-    if not all(map(find_spec, TORCH_EXTRA)):
-        raise InputError(
-            "This install runs only exported models. Name the folder that `cogsent export` "
-            'wrote, or install the rest: pip install "cogsent-models[torch]"'
-        )
 
 
 def load(

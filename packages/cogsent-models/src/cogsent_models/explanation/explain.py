@@ -30,7 +30,7 @@ from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Batch, Modality
 from cogsent_models.networks.network import Network
 from cogsent_models.posts import cells_of
-from cogsent_models.reasoning.reasons import COLUMNS
+from cogsent_models.results.feelings import COLUMNS
 from cogsent_models.results.table import row_of
 from cogsent_models.results.tasks import Tags
 from cogsent_models.streams.clip import VIDEO

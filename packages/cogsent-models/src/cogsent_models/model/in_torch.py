@@ -23,7 +23,7 @@ from cogsent_models.results.tasks import Classes
 from cogsent_models.streams.face import FaceStream
 from cogsent_models.streams.featurizer import Featurizer, Post
 from cogsent_models.streams.picture_words import GATE
-from cogsent_models.streams.stream import StreamConfig
+from cogsent_models.streams.stream import POST, StreamConfig
 from cogsent_models.streams.voice import VoiceStream
 
 
@@ -128,3 +128,16 @@ class TorchPredictor(Predictor):
         scores = self.network.answer(batch, scaled)
         outputs = {name: own.cpu().numpy() for name, own in scores.items()}
         return outputs, self.network.head.extras(scaled, scores) if extras else {}
+
+    def _shares(self, posts: Sequence[Post], outputs: Shares) -> Shares:
+        shares = super()._shares(posts, outputs)
+        if names := [name for name in self.manner if name in posts[0]]:
+            shares |= {n: np.array([manner.judge(n, post[n]) for post in posts]) for n in names}
+            words = shares.get("text", shares[POST])
+            shares[POST] = np.array(
+                [
+                    manner.with_manner(own, words[n], *(shares[name][n] for name in names))
+                    for n, own in enumerate(shares[POST])
+                ]
+            )
+        return shares

@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 from cogsent_models.arrays import chunks
 from cogsent_models.labels import is_neutral
-from cogsent_models.model import manner
 from cogsent_models.model.config import ModelConfig
 from cogsent_models.notes import Kind, Note, notes_in, status_of
 from cogsent_models.posts import Cells, LabelledPosts, aligned, cells_of, check_posts, size_of
@@ -169,20 +168,10 @@ class Predictor(ABC):
 
     def _shares(self, posts: Sequence[Post], outputs: Shares) -> Shares:
         there = self._present(posts)
-        shares = {
+        return {
             name: np.where(there[name][:, None], own.astype(float), np.nan)
             for name, own in outputs.items()
         }
-        if names := [name for name in self.manner if name in posts[0]]:
-            shares |= {n: np.array([manner.judge(n, post[n]) for post in posts]) for n in names}
-            words = shares.get("text", shares[POST])
-            shares[POST] = np.array(
-                [
-                    manner.with_manner(own, words[n], *(shares[name][n] for name in names))
-                    for n, own in enumerate(shares[POST])
-                ]
-            )
-        return shares
 
     def results(
         self, posts: Iterable[Post], columns: Collection[str], bar: "tqdm[Any] | None" = None

@@ -9,8 +9,8 @@ from cogsent_models.labels import SPELLINGS
 from cogsent_models.reasoning.program import Rule, fixed_rules, name_of
 from cogsent_models.reasoning.solver import Solver
 from cogsent_models.results.conflict import polarity
+from cogsent_models.results.feelings import DIMENSIONS
 
-DIMENSIONS = ("introspection", "temper", "attitude", "sensitivity")
 STEPS = (3, 2, 1, -1, -2, -3)
 NEUTRAL, SIGNS = "neutral", {1: "positive", -1: "negative"}
 
@@ -32,10 +32,6 @@ def levels() -> dict[str, tuple[int, int]]:
 def nearest_step(value: float) -> int:
     """From -3 to 3, where 0 is no level."""
     return int(np.sign(value) * np.floor(abs(value) + 0.5))
-
-
-def signed(value: float) -> str:
-    return f"{value:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def mixes(own: Iterable[Rule] = ()) -> dict[str, list[str]]:

@@ -6,14 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cogsent_models.reasoning.places import DIMENSIONS, Places, levels, signed
+from cogsent_models.reasoning.places import Places, levels
 from cogsent_models.reasoning.program import atom, name_of
 from cogsent_models.reasoning.proof import Fact, Feeling, Proof, Reasons
 from cogsent_models.reasoning.reasoner import Reasoner, Vocabulary, shown
 from cogsent_models.reasoning.solver import Facts
-
-EMOTION, POLARITY, PROOF = "emotion", "polarity", "proof"
-COLUMNS = (EMOTION, *DIMENSIONS, POLARITY, PROOF)
+from cogsent_models.results.feelings import COLUMNS, DIMENSIONS, EMOTION, POLARITY, PROOF, signed
 
 
 def reasons_for(

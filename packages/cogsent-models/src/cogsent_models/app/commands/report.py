@@ -14,6 +14,7 @@ from cogsent_models.app.commands.options import (
     model_options,
     quiet_option,
 )
+from cogsent_models.app.installed import check_report
 
 
 @click.command()
@@ -52,6 +53,7 @@ def report(posts: Path, output: str, load: Load, quiet: bool, **options: Any) ->
 
     POSTS may be a results file of `cogsent predict`, which is then not scored again.
     """
+    check_report()
     cogsent_models.write_report(posts, output, model=load(), progress=not quiet, **options)
     if not quiet:
         click.echo(f"Wrote {output}.", err=True)

@@ -114,7 +114,7 @@ def train(
 
     The model cerebral takes several tables, and gets a head for each, named after its file.
     """
-    from cogsent_models.app.library import check_torch
+    from cogsent_models.app.installed import check_torch
 
     check_torch()
     from cogsent_models.model.choices import rules_in

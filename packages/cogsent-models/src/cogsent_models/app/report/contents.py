@@ -14,7 +14,7 @@ from cogsent_models.app.report.periods import Periods
 from cogsent_models.app.report.posts import ReportPosts
 from cogsent_models.app.report.topics import topics_in
 from cogsent_models.notes import notes_in
-from cogsent_models.reasoning.reasons import EMOTION
+from cogsent_models.results.feelings import EMOTION
 from cogsent_models.results.tasks import Score
 from cogsent_models.streams.picture_words import IMAGE_TEXT
 from cogsent_models.streams.transcript import TRANSCRIPT

@@ -11,8 +11,8 @@ from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.times import read_times
 from cogsent_models.labels import SENTIMENTS, LabelMap, check_map, mapped, tags_in
 from cogsent_models.posts import LabelledPosts
-from cogsent_models.reasoning.reasons import COLUMNS, EMOTION
 from cogsent_models.results.conflict import conflicts
+from cogsent_models.results.feelings import COLUMNS, EMOTION
 from cogsent_models.results.table import results_table
 from cogsent_models.results.tasks import HIGH, LOW, Classes, Score
 from cogsent_models.streams.picture_words import IMAGE_TEXT

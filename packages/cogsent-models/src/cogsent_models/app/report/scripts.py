@@ -5,8 +5,6 @@ from base64 import b64encode
 from functools import cache
 from pathlib import Path
 
-from plotly.offline import get_plotlyjs
-
 SHARED = Path(__file__).parents[1] / "views/static/elements.js"
 PARTS = ("selection", "charts", "topics", "list", "main")
 """They are joined into one script, so each may use the names of those before it."""
@@ -14,6 +12,8 @@ PARTS = ("selection", "charts", "topics", "list", "main")
 
 @cache
 def scripts() -> tuple[str, str]:
+    from plotly.offline import get_plotlyjs
+
     files = SHARED, *(Path(__file__).parent / "page" / f"{own}.js" for own in PARTS)
     return get_plotlyjs(), "\n".join(own.read_text("utf-8") for own in files)
 

@@ -23,7 +23,7 @@ from cogsent_models.app.views import tables
 from cogsent_models.app.views.advice import with_advice
 from cogsent_models.app.views.templates import render
 from cogsent_models.labels import LabelMap
-from cogsent_models.reasoning.reasons import EMOTION
+from cogsent_models.results.feelings import EMOTION
 from cogsent_models.streams.stream import CONVERSATION, other_columns
 
 SUBJECTS = {"classes": "sentiment", "tags": "tags", "score": "scores"}

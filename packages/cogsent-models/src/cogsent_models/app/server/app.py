@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
+from cogsent_models.app.installed import can_report
 from cogsent_models.app.library import AnyModel
 from cogsent_models.app.report.scripts import hashes
 from cogsent_models.app.server import api
@@ -46,11 +47,12 @@ def create_app(model: AnyModel, access: Access, limits: Limits) -> FastAPI:
     app.include_router(api.router)
     folders = [(f"cogsent_models.app.{own}", "static") for own in ("server", "views")]
     app.mount("/static", StaticFiles(packages=[*folders]))
-    policy = PAGE_POLICY.format(hashes())
+    policy = PAGE_POLICY.format(hashes() if can_report() else "")
     page = render(
         "server/page/index.html",
         classes=model.classes,
         limits=limits,
+        reports=can_report(),
         explains=not isinstance(model, ExportedModel),
         extensions=TABLE_EXTENSIONS,
         needs_token=access.token is not None,

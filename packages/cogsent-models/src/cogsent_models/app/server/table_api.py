@@ -12,8 +12,7 @@ from fastapi import APIRouter, Depends, File, Form, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
-from cogsent_models.app.report.posts import ReportPosts
-from cogsent_models.app.report.write import page_of
+from cogsent_models.app.installed import check_report
 from cogsent_models.app.server.forms import Images, Upload, blank
 from cogsent_models.app.server.scoring import UPLOADED, score
 from cogsent_models.app.server.tables import in_api_words, read_columns, read_table, results_file
@@ -109,6 +108,10 @@ async def report(
     group_column: Annotated[str | None, blank()] = None,
 ) -> dict[str, str]:
     """The `report` as a page, and the file of `results` in base64."""
+    check_report()
+    from cogsent_models.app.report.posts import ReportPosts
+    from cogsent_models.app.report.write import page_of
+
     model = request.app.state.worker.model
     with in_api_words():
         given = await run_in_threadpool(

@@ -30,6 +30,7 @@ _OTHERS = {
     r"^video (cut off|damaged)$": "Only the part that could be decoded counts. Get a whole copy.",
     r"^this model reads no": "Its training posts had none, so they were ignored. Train it on posts "
     "that have them, or use the shipped model.",
+    r"^an exported model": "The rest of the post counts. Use the model that it was made from.",
     r"^time not understood": f"{_UNDATED} Write the time as 2024-12-31 18:30.",
     r"^date far": f"{_UNDATED} Check whether its year is mistyped.",
     r"^date without a day": f"{_UNDATED} Add the day, as the other dates have one.",

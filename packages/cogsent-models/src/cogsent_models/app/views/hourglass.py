@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-from cogsent_models.reasoning.places import STEPS, levels, nearest_step, signed
+from cogsent_models.reasoning.places import STEPS, levels, nearest_step
 from cogsent_models.reasoning.proof import Feeling, Proof
+from cogsent_models.results.feelings import signed
 
 COLOURS = ("#b07800", "#d55e00", "#007d5b", "#7b3294")
 """Of the four dimensions."""

@@ -13,8 +13,7 @@ from rich.text import Text
 
 from cogsent_models.app.views.advice import with_advice
 from cogsent_models.notes import notes_in
-from cogsent_models.reasoning.places import signed
-from cogsent_models.reasoning.reasons import EMOTION, POLARITY, PROOF
+from cogsent_models.results.feelings import EMOTION, POLARITY, PROOF, signed
 from cogsent_models.results.metrics import AnyMetrics, Metrics, ScoreMetrics, TagMetrics
 from cogsent_models.results.tasks import HIGH, LOW
 from cogsent_models.streams.picture_words import IMAGE_TEXT

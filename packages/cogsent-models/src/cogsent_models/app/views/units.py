@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from cogsent_models.explanation.findings import Findings
-from cogsent_models.reasoning.places import signed
+from cogsent_models.results.feelings import signed
 from cogsent_models.results.tasks import HIGH, LOW, Score, Tags
 
 

@@ -49,9 +49,14 @@ async function showReport(signal) {
   if (!table.entries.length) throw new Error("Add a table first.");
   if (columns.hidden) await offerColumns(signal);
   checkChoices();
+  const name = `results.${form.elements.format.value}`;
+  if (document.body.dataset.reports === "false") {
+    const file = await (await send("api/table", form, [table, media], signal)).blob();
+    return [element("div", { className: "actions" }, download(name, file))];
+  }
   const { report, results } = await (await send("api/report", form, [table, media], signal)).json();
   const bytes = Uint8Array.from(atob(results), (own) => own.charCodeAt(0));
-  const files = [download(`results.${form.elements.format.value}`, bytes), download("report.html", report, "text/html")];
+  const files = [download(name, bytes), download("report.html", report, "text/html")];
   const frame = element("iframe", { title: "The report", sandbox: "allow-scripts allow-downloads", srcdoc: report });
   return [element("div", { className: "actions" }, ...files), frame];
 }
