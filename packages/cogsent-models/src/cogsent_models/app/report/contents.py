@@ -71,7 +71,8 @@ class Contents:
         kinds = {
             tuple(own.values): own for own in (*answers.poles, *answers.commonest, *answers.each)
         }
-        files = ([posts.images[n], posts.videos[n]] for n in listed)
+        images, videos = posts.images, posts.videos
+        files = ([images[n], videos[n]] for n in listed)
         sure = self.results.get("confidence", pd.Series(0, self.results.index)).fillna(0)
         scores = self.results["prediction"] if isinstance(self.task, Score) else None
         return {

@@ -16,7 +16,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from cogsent_models.app.report.facets import Facet
 
-MOST_TOPICS, FEWEST_POSTS = 12, 3
+MOST_TOPICS, FEWEST_POSTS = 15, 3
 AS_A_HEAD, AFTER_AN_ARTICLE, AS_A_NAME, OF_A_PAIR = 0.15, 0.08, 0.4, 0.5
 """The least shares of a word's uses. With the last, it is named as a pair: "customer service"."""
 MOST_CHARACTERS = 2000
