@@ -134,7 +134,8 @@ ridge regression.
 
 {score}
 
-The intervals come from 1,000 paired resamples of the test posts.
+The intervals come from 1,000 paired resamples of the test posts. The tags' test split has been
+scored three times, after changes that were chosen on the dev split.
 """
     if not valid:
         command = "python benchmarks/tasks.py GOEMOTIONS SST_CSV"
