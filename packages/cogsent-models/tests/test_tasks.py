@@ -204,3 +204,9 @@ def test_a_report_of_saved_results_has_the_tables_figures(models, task, tmp_path
 def test_a_model_of_classes_alone_says_so():
     with pytest.raises(InputError, match="vader learns only classes"):
         train(labelled(1, 2.5), task="score", model="vader")
+
+
+def test_a_row_of_totals_is_not_learned_as_a_rating():
+    posts = LabelledPosts(["a", "b", "c", "Total"], labels=[1.5, 4, 3, 8.5])
+    with pytest.raises(InputError, match="is the sum of all the others"):
+        train(posts, task="score")

@@ -33,6 +33,11 @@ def task_of(posts: LabelledPosts, name: str | None) -> tuple[Task, tuple[str, ..
     if name != "score":
         raise InputError(f"Unknown task {name!r}. Choose classes, tags or score.")
     scores = posts.scores()
+    if len(scores) > 3 and scores[-1] and np.isclose(scores[-1], np.nansum(scores[:-1]), 1e-3):
+        raise InputError(
+            f"The label in row {posts.rows[-1]} is the sum of all the others. If that row is a "
+            "total, delete it. If it is a post, move it up."
+        )
     if len(distinct := np.unique(scores[np.isfinite(scores)]).tolist()) < 2:
         raise InputError("Training needs posts with different scores. Is --label-column right?")
     return Score(distinct[0], distinct[-1]), (SCORE,)
