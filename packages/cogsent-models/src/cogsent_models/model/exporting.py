@@ -59,7 +59,7 @@ def _lacks(model: TorchPredictor) -> Iterator[str]:
     if type(model.network.head).extras is not Head.extras:
         yield f"way to work out the further columns of {config.network.model}, such as a proof"
     if others := [name for name in config.network.shapes if name not in ("text", "image")]:
-        yield f"reader of {' and '.join(others)}, but only those of texts and pictures"
+        yield f"reader of {' and '.join(others)}"
     if any(stream.settings.get("prompts") for stream in config.streams.values()):
         yield "prompts after its texts"
     if config.sources.aff != "builtin":
@@ -68,10 +68,8 @@ def _lacks(model: TorchPredictor) -> Iterator[str]:
 
 def _write_network(model: TorchPredictor, folder: Path) -> None:
     """A graph keeps only the branches that its example took, so other posts check it."""
-    network, shapes = (
-        Network(model.config.network, model.config.classes),
-        model.config.network.shapes,
-    )
+    shapes = model.config.network.shapes
+    network = Network(model.config.network, model.config.classes)
     network.load_state_dict(model.network.state_dict())
     inputs = {}
     for name, own in network_inputs(_made_up(model, 5), shapes).items():
