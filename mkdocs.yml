@@ -67,6 +67,7 @@ nav:
       - docs/scaling.md
       - docs/model-card.md
       - docs/emotion-model-card.md
+      - docs/licences.md
   - Cues:
       - docs/cues.md
       - docs/cue-reference.md
