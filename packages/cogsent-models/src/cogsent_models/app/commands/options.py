@@ -38,7 +38,7 @@ conversation_option = click.option(
     "none.  [default: conversation, if there is one]",
 )
 rules_option = click.option(
-    "--rules", type=FILE, help="Rules of your own, for emotions or cerebral."
+    "--rules", type=FILE, help="A file with your own rules, for a model that gives proofs."
 )
 device_option = click.option(
     "--device",

@@ -90,7 +90,7 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
     help="A saved model to start from, or 'shipped'.  [default: shipped, for sentiments]",
 )
 @click.option("--text-encoder", metavar="NAME", help="A transformers model's hub id or folder.")
-@click.option("--image-encoder", metavar="NAME", help="A transformers or timm one's.")
+@click.option("--image-encoder", metavar="NAME", help="The picture encoder's hub id or folder.")
 @click.option("--face-encoder", metavar="NAME", help="The same, for a speaker's face in clips.")
 @rules_option
 @device_option
@@ -112,7 +112,7 @@ def train(
 ) -> None:
     """Train a model on labelled posts. After an interruption, the same command goes on.
 
-    The model cerebral takes several tables, and gets a head for each, named after its file.
+    With --model cerebral you may give several tables. Each gets a head, named after its file.
     """
     from cogsent_models.app.installed import check_torch
 
