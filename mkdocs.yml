@@ -8,7 +8,7 @@ exclude_docs: |
   !/README.md
   !/CONTRIBUTING.md
   !/docs/**
-  !/benchmarks/results/*
+  !/benchmarks/results/**
   !/packages/*/README.md
   !/packages/*/training/README.md
   !/packages/*/CHANGELOG.md
@@ -80,7 +80,7 @@ nav:
       - docs/models.md
       - docs/streams.md
       - docs/benchmarking.md
-      - docs/results.md
+      - benchmarks/results/mvsa_single.md
   - Reference:
       - docs/api.md
       - packages/affect-cues/README.md
