@@ -5,6 +5,11 @@
 GOEMOTIONS holds train.tsv, dev.tsv, test.tsv, emotions.txt and ekman_mapping.json. WORK keeps the
 full-precision weights; if they are there already, only the packing is done again. The packed
 model replaces the one in the installed package, so install that with `pip install -e`.
+
+It needs torch, transformers, onnx and onnxscript, and about 18 minutes of one Zen 5 core. With
+7-bit layers and 4-bit word vectors the model takes 16.7 MB. Expect close figures rather than the
+same file, as the shipped weights were trained with a shorter form of the cleaning and a few other
+emoji words.
 """
 
 import argparse

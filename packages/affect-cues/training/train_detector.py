@@ -5,6 +5,10 @@
 
 The network marks each face's centre on a grid, as CenterNet does (Zhou, Wang and Krähenbühl,
 2019), and gives its size and tilt there. It needs torch, onnx and onnxscript.
+
+The shipped detector (1.9 MB) learned from about 4,100 model-labelled faces. They are in the
+pictures of MVSA-Single outside its validation and test splits, and in 1,000 of ImageNet, which
+mostly show what is no face. Training takes under an hour on one core.
 """
 
 import json

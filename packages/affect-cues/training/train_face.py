@@ -6,6 +6,10 @@
 
 FER2013 is a folder that holds train/<emotion>/ and test/<emotion>/. `fit` never opens test/: it
 reports on faces held out of train/. It needs torch, onnx and onnxscript.
+
+The network has 7 convolutions and 1.1 million weights (2.3 MB), and trains in about 25 minutes on
+one Zen 5 core. The shipped weights ran their first 14 epochs with `--epochs 48`, so a fresh run
+will differ a little.
 """
 
 import math

@@ -12,6 +12,17 @@ FACE_SOURCES = ("builtin", "deepface")
 class Sources:
     """Where the cues come from. The defaults ship with the package and work offline.
 
+    `aff` may be any `transformers` classifier with Ekman's 7 labels or GoEmotions' 28, which are
+    matched by name. An emotion gets the highest sigmoid among its labels, or the sum of their
+    softmax shares if the model's config says that it is single-label. A copy on disk is used
+    without a network call. A `.bin` file of weights is refused if it holds code.
+
+    The lexicons are NRC's English word-level files, from Saif Mohammad's site. Each line has a
+    word, an emotion and a score, separated by tabs. A header is optional.
+
+    DeepFace uses its own search, alignment and model, one picture at a time, and downloads its
+    weights on first use. The adapter is tested on DeepFace 0.0.103's onnxruntime backend.
+
     Attributes:
         aff: ``"builtin"``, or the folder or hub id of a GoEmotions model, perhaps as ID@COMMIT.
         emolex: The path of your own NRC EmoLex file.

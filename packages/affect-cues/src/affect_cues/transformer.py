@@ -28,6 +28,10 @@ class CueTransformer(TransformerMixin, BaseEstimator):
     Series: of pictures if it is named like `image_column` or only picture groups are asked for,
     and of texts otherwise.
 
+    Picture paths start at the working directory. A matrix has no `status`, so a warning counts the
+    posts that had a problem. `set_output` is supported. For a grid search, compute the cues once
+    beforehand.
+
     Args:
         groups: The groups to compute. The default is all that `X` has the inputs for.
         text_column: The column of texts.

@@ -18,6 +18,8 @@ def cue_set(sources: Sources = Sources()) -> str:
 
     Files count by their content, so a copy on another machine gives the same name.
 
+    A hub model counts by its commit, and DeepFace by its version.
+
     >>> cue_set()
     'affect65-v2'
     """

@@ -59,6 +59,11 @@ class DC2F(nn.Module):
     modalities pass the same weights: give their widths unless they come from layers that are
     trained with this one.
 
+    With sequences, a head's state is decided on each modality's mean token. For eq. 15 we take the
+    mean weight that the others give to a modality, each as if the two were alone, so 0.5 is even
+    attention for any number of modalities. In training, a token's result mixes restricted and full
+    attention by the share that eq. 16 gives for the mean tokens.
+
     Args:
         dim: The width of the layer and of its output.
         heads: The number of attention heads, which must divide `dim`.
@@ -249,7 +254,13 @@ class DC2F(nn.Module):
 
 
 def anneal(model: nn.Module, epoch: int) -> None:
-    """Set the temperature of every DC²F in `model` to that of `epoch`, counted from 0."""
+    """Set the temperature of every DC²F in `model` to that of `epoch`, counted from 0.
+
+    This also works through `torch.compile` and `DistributedDataParallel`, and causes no
+    recompilation. The epoch is a buffer, so it survives `state_dict`. `from_pretrained` of
+    transformers leaves that buffer unset if the checkpoint lacks it, and τ is then arbitrary
+    within its range until the first call.
+    """
     if not epoch >= 0:
         raise ValueError(f"epoch must be 0 or more, got {epoch}")
     for module in model.modules():

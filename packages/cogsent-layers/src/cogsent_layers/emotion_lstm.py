@@ -10,6 +10,9 @@ from cogsent_layers._masking import masked_softmax, zero_padding
 class EmotionLSTM(nn.Module):
     """A BiLSTM whose states are weighted by additive attention.
 
+    It has the limits of `nn.LSTM`: `torch.compile` breaks the graph there, and fp16 autocast fails
+    on a CPU without fp16 arithmetic.
+
     Args:
         input_dim: The width of the tokens that come in.
         hidden: The width of the LSTM in each direction.

@@ -25,6 +25,9 @@ class Sentics(NamedTuple):
 class Hourglass(nn.Module):
     """Project features onto the four affective dimensions: (B, dim) -> `Sentics`.
 
+    The values run from -3 to 3, and `LEVELS` names the six levels of each. A level's weight is a
+    Gaussian of its distance. The polarity is the mean of the values of size 0.5 or more.
+
     Args:
         dim: The width of the features.
         sigma: The width of the Gaussian around each level.

@@ -12,6 +12,8 @@ from cogsent_layers._masking import masked_mean, zero_padding
 class TextPurification(nn.Module):
     """A causal convolution, gated by self-attention, a convolution and the mean of the text.
 
+    The gate is the sigmoid of the normalised sum of those three.
+
     Args:
         dim: The width of the tokens.
         heads: The number of attention heads, which must divide `dim`.

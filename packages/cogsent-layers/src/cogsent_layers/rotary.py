@@ -11,6 +11,8 @@ from cogsent_layers._masking import zero_padding
 class RotaryCrossAttention(nn.Module):
     """Two sequences read each other. Queries and keys are turned by their place (Su et al., 2024).
 
+    It adds no residual connection.
+
     Args:
         dim: The width of the tokens.
         heads: The number of attention heads. `dim` must be an even multiple of it.

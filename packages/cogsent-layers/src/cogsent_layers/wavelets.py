@@ -17,6 +17,9 @@ class FrequencyDecoupling(nn.Module):
 
     The low band passes self-attention and the high band a learned gate. All tokens are real.
 
+    The transform has one level and runs along the token axis. It equals PyWavelets' in its
+    `periodization` mode.
+
     Args:
         dim: The width of the tokens.
         heads: The number of attention heads, which must divide `dim`.

@@ -50,7 +50,11 @@ class Face:
 
 
 def find_faces(picture: PictureSource, *, sources: Sources = Sources()) -> list[Face]:
-    """Each face's box and emotions, largest first, in anything that `read_picture` reads."""
+    """Each face's box and emotions, largest first, in anything that `read_picture` reads.
+
+    The built-in model turns each face upright, crops it to FER-2013's frame of 48×48 grey pixels,
+    and scores it together with its mirror image.
+    """
     return faces_of_pixels(require_pixels(picture), load_finder(sources))
 
 

@@ -63,6 +63,15 @@ def read_picture(source: PictureSource, *, side: int = WORKING_SIDE) -> Picture:
     transparent parts lie on white. A shorter side over `side` pixels is reduced to that, but a
     `Picture` is returned as it is.
 
+    An array is RGB, RGBA or grey with channels last, of integers from 0 to 255, `uint16`, or
+    floats from 0 to 1. A Pillow image gives its current frame. 16-bit values are scaled to 8, and
+    pixels without a usable ICC profile count as sRGB.
+
+    A JPEG file with 1,440 pixels or more on its shorter side is decoded at a reduced size, so its
+    cues differ slightly from those of the same picture as an array. Pictures of over 25 megapixels
+    are decoded one at a time. A truncated file goes unnoticed if your program sets Pillow's
+    `LOAD_TRUNCATED_IMAGES`. AVIF files whose transparency breaks the standard are refused.
+
     >>> read_picture("gone.jpg").status
     'picture not found'
     """

@@ -33,6 +33,21 @@ def picture_words(source: PictureSource) -> str:
 
     A picture that has none, or that cannot be read, gives "". Threads may call this at once.
 
+    Pass the file rather than a `Picture`, which is already reduced and may have lost its small
+    print. These lines are left out:
+
+    - Times, dates, counts, buttons and the status bar: the whole line matches English patterns, or
+      is short and grey. This applies only if the picture has a time stamp, a handle or a count,
+      and never to a line that continues a wrapped sentence.
+    - Names: the line comes before a handle, or is a few capitalised words beside an avatar or in a
+      phone's title bar.
+    - Watermarks: the text is faint, is small and in a corner, or is only a site's name or a
+      copyright notice.
+    - Signs in a photo: the text is tilted by over 12 degrees, or is neither wide, centred nor a
+      paragraph.
+
+    Narrow capitals sometimes lose a space, and `l` and `I` are sometimes confused.
+
     >>> picture_words("gone.jpg")
     ''
     """

@@ -51,6 +51,13 @@ def clean_text(text: str) -> str:
     retweet marks go. Hashtags are split into words, quotes are straightened, styled letters become
     plain ones, and each run of white space becomes one space.
 
+    - Markup is HTML's tags, Markdown's marks and pictures, and Telegram's lists of pieces. `<3`,
+      `f**k` and `^_^` are not markup.
+    - A placeholder is a line such as `[deleted]`, `[removed]` or `<Media omitted>`.
+    - Backslash escapes that were written out are decoded, unless the text holds a Windows path.
+    - A hashtag without capitals is split only if every piece is a known word.
+    - Full-width punctuation becomes plain, and invisible marks such as U+FE0F are ignored.
+
     >>> clean_text("RT @sam: queue again &amp; again #WorstDayEver https://t.co/x1")
     'queue again & again Worst Day Ever'
     """

@@ -11,7 +11,12 @@ _WORD = regex.compile(rf"[{_UNSPACED}]{{1,2}}|[^\W\d_{_UNSPACED}]+(?:'[a-z]{{1,2
 
 
 def known_share(tokens: list[Token]) -> float:
-    """The share of the words that are English. It is 1 for a text of emoji or numbers alone."""
+    """The share of the words that are English. It is 1 for a text of emoji or numbers alone.
+
+    The word list is the classifier's vocabulary and VADER's lexicon, with regular endings. Emoji,
+    numbers and single Latin letters are not counted, and two characters of Chinese, Japanese or
+    Thai count as one word.
+    """
     known = [
         _is_known(word)
         for token in tokens

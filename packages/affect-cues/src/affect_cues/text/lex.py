@@ -91,6 +91,19 @@ class Lexicons:
 def lex_cues(text: str, *, sources: Sources = Sources()) -> dict[str, float]:
     """The 20 lexical cues of one text.
 
+    Negation and degree do not cross punctuation, "but", "however", "although", "though" or
+    "because". They never reach an emoji, and reach a hashtag or a new line only from just before
+    it: "not #happy" is negated, and "can't sleep #sad" is not.
+
+    A word without an entry takes that of its base form ("betrayed", "cries"), and "goooood" is
+    read as "good". By default a word's intensity is the size of its VADER rating divided by 4, for
+    each of its emotions. VADER rates 1,214 of EmoLex's 4,463 emotion words, and the others get
+    0.5.
+
+    The VADER scores equal the library's on plain text. They differ through the cleaning, emoji,
+    stretched words and missing spaces ("fine...not"), and in not copying a fault in the library's
+    rule for "but", which can scale the wrong word when two values are equal.
+
     >>> lex_cues("not cheerful")["lex_joy"]
     -0.74
     """

@@ -24,6 +24,9 @@ PRONOUNS = frozenset(_PRONOUNS.split())
 def sty_cues(text: str) -> dict[str, float]:
     """The 5 style cues of one text.
 
+    A flag, a joined sequence or an emoji with a skin tone is one emoji. Pronouns include the
+    possessive and reflexive forms, and contractions such as "I'm".
+
     >>> list(sty_cues("We WON!! 🎉").values())
     [1.0, 2.0, 0.0, 0.8, 0.5]
     """

@@ -50,6 +50,27 @@ class Speaker:
 def find_speaker(video: ClipSource, *, sound: bool = True, sources: Sources = Sources()) -> Speaker:
     """Track the faces in a video, and pick the one that speaks.
 
+    These are our readings of the stages of NAPS, from the paper on DS-TAFNet:
+
+    - Tracking. The detector searches four times a second, and at once when a face moves or the
+      shot changes. Faces are matched between frames by the Hungarian method, on the overlap of
+      their boxes and the likeness of their looks in equal parts.
+    - Merging. Pieces of tracks are joined if their mean looks are alike, the likest first, but
+      never two that share a frame. The five longest stay.
+    - Profiles. A person who faces the camera, within 30 degrees, in under 35% of their frames is
+      left out, unless all are.
+    - The kind of scene. If the two longest tracks share under 30% of the shorter one's frames, the
+      longest is the speaker.
+    - The lips. A frame weighs 1 up to a yaw of 30 degrees, and 0.5 up to 53. CV is the weighted
+      deviation of the lips' opening over its mean, and DR the changes between open and closed in a
+      second.
+    - The pick. The highest CV × DR wins among those with a CV of 0.3 and a DR of 1, or else among
+      those with three changes, or else among all.
+    - Steadying. A square follows the face by a moving average, and starts anew at a cut or a jump.
+
+    Dark frames are brightened. If no clear face is found, faint ones in those frames count from
+    three frames on, and the pick is called unsure.
+
     Args:
         video: A path, a file's bytes or a `Clip`. One that cannot be read raises `InputError`.
         sound: Whether to prefer lips that move with the voice. Without, the rule is the paper's.
