@@ -8,6 +8,7 @@ exclude_docs: |
   !/README.md
   !/CONTRIBUTING.md
   !/docs/**
+  !/benchmarks/README.md
   !/benchmarks/results/**
   !/packages/*/README.md
   !/packages/*/training/README.md
@@ -81,6 +82,7 @@ nav:
       - docs/streams.md
       - docs/benchmarking.md
       - benchmarks/results/mvsa_single.md
+      - benchmarks/README.md
   - Reference:
       - docs/api.md
       - packages/affect-cues/README.md
