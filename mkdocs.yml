@@ -8,7 +8,8 @@ exclude_docs: |
   !/README.md
   !/CONTRIBUTING.md
   !/docs/**
-  !/benchmarks/results/*
+  !/benchmarks/README.md
+  !/benchmarks/results/**
   !/packages/*/README.md
   !/packages/*/training/README.md
   !/packages/*/CHANGELOG.md
@@ -81,7 +82,8 @@ nav:
       - docs/models.md
       - docs/streams.md
       - docs/benchmarking.md
-      - docs/results.md
+      - benchmarks/results/mvsa_single.md
+      - benchmarks/README.md
   - Reference:
       - docs/api.md
       - packages/affect-cues/README.md
