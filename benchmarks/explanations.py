@@ -15,6 +15,7 @@ from affect_cues import clean_text, read_picture
 from cogsent_bench import read_mvsa_single, read_split
 from cogsent_models import load
 from cogsent_models.app.views.wording import LEAST_EFFECT, Wording
+from processes import with_converted_encoders
 from record import write_result
 from tabulate import tabulate
 
@@ -181,5 +182,5 @@ One post a call, with the models loaded and the cache empty. Drawing the result 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
-        os.environ["COGSENT_CACHE"] = cache
+        os.environ["COGSENT_CACHE"] = with_converted_encoders(cache)
         main(*sys.argv[1:])

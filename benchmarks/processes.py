@@ -19,12 +19,17 @@ class Run(NamedTuple):
     output: str
 
 
+def with_converted_encoders(empty):
+    """That folder as a cache that has no features. A machine converts its encoders only once."""
+    (converted := cache_folder() / "encoders").mkdir(parents=True, exist_ok=True)
+    Path(empty, "encoders").symlink_to(converted)
+    return empty
+
+
 def run(*command, **variables):
     with TemporaryDirectory() as cache, TemporaryFile("w+") as output:
-        (converted := cache_folder() / "encoders").mkdir(parents=True, exist_ok=True)
-        Path(cache, "encoders").symlink_to(converted)  # a machine converts its encoders only once
         began, peak = time.perf_counter(), 0
-        environment = os.environ | {"COGSENT_CACHE": cache} | variables
+        environment = os.environ | {"COGSENT_CACHE": with_converted_encoders(cache)} | variables
         process = psutil.Popen(list(map(str, command)), env=environment, stdout=output)
         while process.poll() is None:
             with suppress(psutil.Error):
