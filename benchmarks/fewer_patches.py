@@ -6,10 +6,11 @@ import click
 import numpy as np
 import torch
 from cogsent_bench import read_mvsa_single, read_split
-from cogsent_models import RECIPES, train
+from cogsent_models import load
 from cogsent_models.arrays import chunks
 from joblib import Parallel, delayed
 from record import write_result
+from scipy.stats import sem
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold
 from sklearn.preprocessing import scale
@@ -18,9 +19,7 @@ from torch.nn import functional as F
 
 PATCHES, LAYERS, REPEATS = 196, 12, 6
 PLANS = {
-    "Merged late": {6: 147, 9: 98},
     "Merged a little": {3: 160, 6: 128, 9: 96},
-    "Merged early": {2: 160, 4: 128, 6: 96},
     "Merged to half the work": {2: 128, 4: 96, 6: 64},
     "Dropped": {3: 160, 6: 128, 9: 96},
 }
@@ -59,23 +58,27 @@ def with_plan(model, plan, dropping):
 
 def correct(features, labels, learned, held):
     model = LogisticRegression(C=0.002, max_iter=300).fit(features[learned], labels[learned])
-    return model.score(features[held], labels[held])
+    right = np.zeros(len(labels))
+    right[held] = model.predict(features[held]) == labels[held]
+    return right
 
 
 def cross_validated(features, labels):
+    """For each post, the percentage of the repeats in which it got its class."""
     folds = RepeatedStratifiedKFold(n_repeats=REPEATS, random_state=0).split(labels, labels)
     scores = Parallel(-1)(delayed(correct)(scale(features), labels, *own) for own in folds)
-    return 100 * np.reshape(scores, (REPEATS, -1)).mean(1)
+    return 100 * np.sum(scores, 0) / REPEATS
 
 
 @click.command(help=__doc__)
 @click.argument("data")
 @click.argument("split_folder")
-@click.option("--image-encoder", help="A folder with SigLIP's picture tower.")
-def main(data, split_folder, image_encoder):
+@click.option("--posts", "count", default=4061, show_default=True)
+def main(data, split_folder, count):
     split = read_split(read_mvsa_single(data).posts, split_folder)
-    posts, options = split.train + split.valid, {"image_encoder": image_encoder, "epochs": 1}
-    featurizer = train(split.valid, recipe=RECIPES["default"], progress=False, **options).featurizer
+    posts = split.train + split.valid
+    posts = posts.take(np.random.default_rng(0).permutation(len(posts))[:count])
+    featurizer = load("mvsa-single").featurizer
     stream, encoder = featurizer.streams["image"], featurizer.encoders["image"]
     pixels = [own.tokens for own in stream.prepared(posts.images)]
     texts = [
@@ -88,7 +91,7 @@ def main(data, split_folder, image_encoder):
     for name, plan in {"All patches": {}, **PLANS}.items():
         hooks = with_plan(encoder.model, plan, name == "Dropped") if plan else []
         with torch.inference_mode():
-            batches = (torch.tensor(np.stack(own)).to(encoder.device) for own in chunks(pixels, 64))
+            batches = (torch.tensor(np.stack(own)).to(encoder.device) for own in chunks(pixels, 8))
             tokens = torch.cat([encoder(own, None) for own in batches]).float().cpu().numpy()
         for hook in hooks:
             hook.remove()
@@ -98,20 +101,20 @@ def main(data, split_folder, image_encoder):
         whole = scores if whole is None else whole
         counts = np.minimum.accumulate([plan.get(n, PATCHES) for n in range(LAYERS)])
         row = [name, ", ".join(f"{own} from layer {n + 1}" for n, own in plan.items())]
-        changes = [f"{own.mean():+.2f}" for own in scores - whole]
-        figures = changes if plan else [f"{own:.2f}" for own in scores.mean(1)]
-        print(
-            rows.append([*row, f"{counts.mean() / PATCHES:.0%}", *figures]) or rows[-1], flush=True
-        )
+        changes = [f"{own.mean():+.1f} ± {1.96 * sem(own):.1f}" for own in scores - whole]
+        figures = changes if plan else [f"{own:.1f}" for own in scores.mean(1)]
+        rows.append([*row, f"{counts.mean() / PATCHES:.0%}", *figures])
+        print(rows[-1], flush=True)
     headers = ["", "tokens", "work left", "accuracy on posts", "accuracy on pictures alone"]
     body = f"""\
-A logistic regression on the default recipe's pooled features is cross-validated {REPEATS} times in
-five folds, on MVSA-Single's training and validation posts. Pictures alone are scored against their
-own labels. The rows below the first give the change in points. Merging follows Bolya et al. (2023),
-and dropping leaves out the same tokens in place of averaging them in.
+A logistic regression on the encoders' pooled features is cross-validated {REPEATS} times in
+five folds, on {len(posts):,} of MVSA-Single's training and validation posts. Pictures alone are
+scored against their own labels. The rows below the first give the change in points, with its 95%
+interval over the posts. Merging follows Bolya et al. (2023), and dropping leaves out the same
+tokens in place of averaging them in.
 
 {tabulate(rows, headers, "github", disable_numparse=True)}"""
-    command = "python benchmarks/fewer_patches.py MVSA_Single PUBLISHED_SPLIT"
+    command = f"python benchmarks/fewer_patches.py MVSA_Single PUBLISHED_SPLIT --posts {count}"
     write_result("fewer_patches", "Fewer patches", command, body, ["torch", "transformers"])
 
 
