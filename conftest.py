@@ -17,6 +17,11 @@ COLOURS = {"negative": (30, 30, 90), "neutral": (130, 130, 130), "positive": (25
 FILLERS = ["the", "bus", "day", "we", "saw", "this", "one", "here", "and", "town"]
 
 
+def pytest_configure():
+    # Tests run in two processes, whose idle threads would else spin on each other's cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     os.environ["COGSENT_CACHE"] = str(tmp_path_factory.mktemp("cache"))

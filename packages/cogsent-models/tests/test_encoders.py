@@ -8,6 +8,7 @@ import transformers
 from affect_cues import InputError, Sources
 from cogsent_models import RECIPES
 from cogsent_models.arrays import pad
+from cogsent_models.encoders import base
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.text import TextEncoder
 from cogsent_models.streams.image import ImageStream
@@ -104,3 +105,10 @@ def test_a_tokenizer_without_offsets_is_refused(encoders, tmp_path):
 def test_an_outer_mixed_precision_reaches_the_encoder(encoders):
     with torch.autocast("cpu", torch.float16), text_encoder(encoders["text_encoder"]).autocast():
         assert (torch.ones(2, 2) @ torch.ones(2, 2)).dtype == torch.float16
+
+
+def test_the_cores_share_one_copy_of_the_model(encoders, monkeypatch):
+    loaded, load = [], base.load_tower
+    monkeypatch.setattr(base, "load_tower", lambda *own: loaded.append(own) or load(*own))
+    text_encoder(encoders["text_encoder"]).encode([np.arange(5), np.arange(9), np.arange(13)])
+    assert len(loaded) == 1

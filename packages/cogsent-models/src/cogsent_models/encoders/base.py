@@ -121,7 +121,7 @@ class Encoder(nn.Module):
 
     def _run(self, batches: Sequence[tuple[np.ndarray, np.ndarray]]) -> list[Any]:
         """The float16 output of each item in the padded batches."""
-        device = self.device
+        device = self.model.device  # loads it here, as transformers cannot load in two threads
 
         @torch.inference_mode()
         def run(batch: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
