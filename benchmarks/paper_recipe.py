@@ -1,48 +1,42 @@
-"""Train the paper's whole recipe on MVSA-Single's published split. It needs a GPU."""
+"""Show that the paper's recipe learns, with its real encoders, on a sample that a CPU can bear.
 
-import time
+python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT
+"""
 
-import click
+import sys
+from dataclasses import replace
+
 import numpy as np
-import torch
 from cogsent_bench import read_mvsa_single, read_split
-from cogsent_models import train
-from joblib import Parallel, delayed
+from cogsent_models import RECIPES, train
 from record import write_result
 from tabulate import tabulate
 
-SEEDS = (42, 43, 44)
+POSTS, EPOCHS, BATCH = 480, 4, 8
 
 
-def one_seed(split, seed, encoders):
-    began = time.perf_counter()
-    model = train(split.train, split.valid, recipe="paper", seed=seed, progress=False, **encoders)
-    minutes, test = (time.perf_counter() - began) / 60, model.evaluate(split.test)
-    shares = model.config.training.validation.accuracy, test.accuracy, test.weighted_f1
-    return [*(100 * own for own in shares), minutes, torch.cuda.max_memory_allocated() / 1e9]
-
-
-@click.command(help=__doc__)
-@click.argument("data")
-@click.argument("split_folder")
-@click.option("--text-encoder", help="A folder with RoBERTa-base.")
-@click.option("--image-encoder", help="A folder with ViT-B/16.")
-def main(data, split_folder, **encoders):
+def main(data, split_folder):
     split = read_split(read_mvsa_single(data).posts, split_folder)
-    figures = Parallel(len(SEEDS))(delayed(one_seed)(split, seed, encoders) for seed in SEEDS)
-    rows = [
-        [n, *own] for n, own in zip([*SEEDS, "mean"], [*figures, np.mean(figures, 0)], strict=True)
-    ]
-    headers = ["seed", "validation accuracy", "test accuracy", "test weighted F1"]
-    body = f"""\
-RoBERTa-base and ViT-B/16 are fully tuned for 20 epochs in steps of 64 posts, and the validation
-posts pick the epoch. The cues come from our default sources, not the paper's. The seeds ran at the
-same time on one {torch.cuda.get_device_name()}, and their minutes include reading the posts.
+    random = np.random.default_rng(0)
+    learned = split.train.take(random.permutation(len(split.train))[:POSTS])
+    valid = split.valid.take(random.permutation(len(split.valid))[:100])
+    others = split.valid.take([n for n, r in enumerate(split.valid.rows) if r not in valid.rows])
+    paper = RECIPES["paper"]
+    recipe = replace(paper, schedule=replace(paper.schedule, epochs=EPOCHS, batch_size=BATCH))
+    model = train(learned, valid, recipe=recipe)
+    rows = []
+    for name, posts in (("Trained on", learned), ("Unseen", others)):
+        own = model.evaluate(posts)
+        rows.append([name, own.posts, own.majority_accuracy, own.accuracy, own.weighted_f1])
+    headers = ["posts", "count", "majority class", "accuracy", "weighted F1"]
+    body = f"""RoBERTa-base and ViT-B/16, fully tuned on {POSTS} posts for {EPOCHS} epochs in
+batches of {BATCH}. All else is as in the recipe. The unseen posts
+are validation posts that did not pick the epoch. The full recipe has **not been run**.
 
-{tabulate(rows, [*headers, "minutes", "GB on the card"], "github", floatfmt=".2f")}"""
+{tabulate(rows, headers, "github", floatfmt=".1%")}"""
     command = "python benchmarks/paper_recipe.py MVSA_Single PUBLISHED_SPLIT"
-    write_result("paper_recipe", "The paper's recipe", command, body, ["torch", "transformers"])
+    write_result("paper_recipe", "The paper's recipe on a sample", command, body, ["torch"])
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

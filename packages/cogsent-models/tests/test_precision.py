@@ -14,6 +14,7 @@ from cogsent_models.encoders.converted import FILES
 from cogsent_models.encoders.text import TextEncoder
 from cogsent_models.graphs import write_graph
 from cogsent_models.hardware import on_all_cores, precisions
+from cogsent_models.streams.cache import empty
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -98,6 +99,14 @@ def test_a_damaged_conversion_is_made_again_and_old_ones_go(tmp_path, monkeypatc
     assert sum(own.exists() for own in folders) == 2
     (folders[2] / FILES[1]).write_text("cut")
     assert conversions.converted("c" * 32, "x", write_files).is_whole()
+
+
+def test_a_conversion_outlives_an_emptied_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("COGSENT_CACHE", str(tmp_path))
+    found = conversions.converted("a" * 32, "x", write_files)
+    empty()
+    assert not found.folder.exists()
+    assert found._checked(FILES[0]).read_text() == FILES[0]
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch, caplog):

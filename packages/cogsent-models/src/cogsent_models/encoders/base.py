@@ -89,9 +89,8 @@ class Encoder(nn.Module):
         vars(self).pop("converted", None)
         precision = device.type, precisions(device)
         weights = (tuned[name].numpy() for name in sorted(tuned))
-        self.version = digest(
-            self.checkpoint.digest or self.checkpoint.revision, precision, *weights
-        )
+        source = self.checkpoint.digest or self.checkpoint.revision or self.checkpoint.name
+        self.version = digest(source, precision, *weights)
 
     def tokens(self, inputs: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
         """What the readings of these inputs hold."""

@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,7 +35,7 @@ def conversions() -> list[Path]:
 
 
 def _kept(folder: Path, name: str, write: Callable[[Path], None]) -> Converted:
-    if not (found := Converted(folder)).is_whole():
+    if not (found := Converted(folder, partial(_kept, folder, name, write))).is_whole():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name("lock")):  # other processes may be starting too
             if not found.is_whole():

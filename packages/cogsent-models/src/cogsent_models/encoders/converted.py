@@ -1,7 +1,7 @@
 """An encoder as ONNX files in a folder, which ONNX Runtime runs with no torch."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -24,6 +24,8 @@ class Converted:
     """Its graph takes `inputs` of one length with no padding, and gives their `tokens`."""
 
     folder: Path
+    repair: Callable[[], object] | None = None
+    """Writes the folder again, as a cache may be emptied while a server runs."""
 
     def is_whole(self) -> bool:
         paths = {*(self.folder / name for name in FILES), *self.folder.glob(TOKENIZER)}
@@ -35,6 +37,8 @@ class Converted:
 
     def encode(self, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
         """The float16 tokens of each input. No batch changes them by even a bit."""
+        if not inputs:
+            return []
         by_size = defaultdict(list)
         for number, own in enumerate(inputs):
             by_size[own.size].append(number)
@@ -62,6 +66,8 @@ class Converted:
         return open_onnx(self._checked(GRAPH), thread_count())
 
     def _checked(self, name: str) -> Path:
+        if self.repair:
+            self.repair()
         if not (self.is_whole() and (self.folder / name).is_file()):
             raise InputError(f"The encoder in {self.folder} is damaged. Copy it again.")
         return self.folder / name

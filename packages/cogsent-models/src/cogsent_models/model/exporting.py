@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from torch import Tensor, nn
 
 from cogsent_models.arrays import chunks, digest
 from cogsent_models.encoders.checksums import record_checksum
+from cogsent_models.encoders.converted import GRAPH
 from cogsent_models.graphs import write_graph
 from cogsent_models.hardware import precisions
 from cogsent_models.model import places
@@ -44,7 +46,9 @@ def export(model: TorchPredictor, folder: str | PathLike[str]) -> None:
             if encoder.converted:
                 shutil.copytree(encoder.converted.folder, place)
             else:
-                encoder.write(place)
+                with _or_refusing(f"its encoder {encoder.checkpoint.name}"):
+                    encoder.write(place)
+                    open_onnx(place / GRAPH)
         gate: Any = {n: own.squeeze().tolist() for n, own in weights.get(GATE, {}).items()} or None
         key = digest(model.weights_digest, config.encoders, "int8" in precisions(CPU))
         record = ExportRecord(1, key, model.unknown, gate)
@@ -76,20 +80,28 @@ def _write_network(model: TorchPredictor, folder: Path) -> None:
         stream, _, part = name.partition("_")
         varies = part != "cues" and not shapes[stream].length
         inputs[name] = torch.from_numpy(own), ["posts", *[f"{stream}_length"] * varies]
-    try:
+    with _or_refusing(f"its network, {model.config.network.model}"):
         write_graph(_Flat(network), folder / NETWORK, inputs, model.judged)
         session = open_onnx(folder / NETWORK)
         for posts in (_made_up(model, 9), _made_up(model, 1)):
             outputs = session.run(None, network_inputs(posts, shapes))
             for ours, theirs in zip(outputs, model.run(posts)[0].values(), strict=True):
                 np.testing.assert_allclose(ours, theirs, 0.01, 0.01)
-    except Exception as error:  # the exporter's and the runtime's errors share no class
-        raise InputError(
-            f"This model cannot be exported, as ONNX cannot express a step of its network, "
-            f"{model.config.network.model}. The default one, cogsent, can be."
-        ) from error
     for name in NETWORK_FILES:
         record_checksum(folder / name)
+
+
+@contextmanager
+def _or_refusing(part: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError):
+        raise
+    except Exception as error:  # the exporter's and the runtime's errors share no class
+        raise InputError(
+            f"This model cannot be exported, as ONNX cannot express a step of {part}. A model "
+            "with the default network and encoders can be."
+        ) from error
 
 
 def _made_up(model: TorchPredictor, count: int) -> list[Post]:
