@@ -36,7 +36,7 @@ def main(data, count):
         rows.append([name, *(f"{share:.1%}" for share in same), f"{gap:.4f}"])
     headers = ["same answer as", *results, "mean gap to float32's probabilities"]
     body = f"{tabulate(rows, headers, 'github', disable_numparse=True)}\n\nOn {count} posts."
-    command = "python benchmarks/precision.py MVSA_Single"
+    command = f"python benchmarks/precision.py MVSA_Single --posts {count}"
     write_result("precision", "The same answer on every path", command, body, ["torch"])
 
 

@@ -22,7 +22,7 @@ from cogsent_models.encoders.converted import GRAPH
 from record import write_result
 from tabulate import tabulate
 
-ROUNDS = 12
+ROUNDS = 4  # torchao is very slow without AVX-512
 
 
 def in_torch(encoder):
@@ -50,7 +50,8 @@ def contenders(folder):
     del (graph := onnx.load(folder / "exact" / GRAPH)).graph.value_info[:]
     quantize_dynamic(graph, folder / GRAPH, ["MatMul"], per_channel=True, reduce_range=True)
     core, settings = openvino.Core(), {"INFERENCE_NUM_THREADS": 1}
-    compressed = nncf.compress_weights(core.read_model(folder / "exact" / GRAPH))
+    (fixed := core.read_model(folder / "exact" / GRAPH)).reshape([1, 1, exact.size, exact.size, 3])
+    compressed = nncf.compress_weights(fixed)
     compiled = core.compile_model(compressed, "CPU", settings)
     return {
         "torch, float32": in_torch(exact),

@@ -1,6 +1,5 @@
 """The `cogsent` command."""
 
-import atexit
 import gc
 import logging
 
@@ -31,6 +30,5 @@ def main() -> None:
     """
     logging.basicConfig(format="%(message)s")
     # torch and transformers make a million objects that live to the end. Searching them for
-    # garbage, while they are imported and again at exit, takes a second.
+    # garbage while they are imported only takes time.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
