@@ -97,6 +97,8 @@ def test_a_clip_gets_a_note_and_the_rest_of_its_post_an_answer(folder):
     results = load(folder).predict(["awful", "awful", None], videos=["a.mp4", None, "a.mp4"])
     assert results["status"].str.contains("reads no videos").tolist() == [True, False, True]
     assert results["prediction"].notna().tolist() == [True, True, False]
+    several = load(folder).predict(["awful"], videos=[("a.mp4", "b.mp4")])
+    assert "reads no videos" in several["status"][0]
 
 
 def test_its_report_says_why_nothing_is_explained(folder, unseen, tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn
 
 import numpy as np
-from affect_cues import InputError, open_onnx
+from affect_cues import InputError, open_onnx, pictures_in
 from pydantic import TypeAdapter
 
 from cogsent_models.arrays import digest, pad
@@ -98,5 +98,5 @@ def network_inputs(posts: Sequence[Post], shapes: Mapping[str, Shape]) -> dict[s
 
 
 def _unread(cell: Any) -> Reading:
-    is_given = bool(cell) if isinstance(cell, str | bytes) else isinstance(cell, Path)
+    is_given = bool(pictures_in(cell))  # a cell holds clips as it holds pictures
     return Reading(np.zeros(0), notes=(CLIP_UNREAD,) * is_given, facts={SECONDS: "0"})
