@@ -44,9 +44,8 @@ class Network(nn.Module):
     @property
     def unknown(self) -> Tensor:
         """(classes,), the outputs for a post of which nothing is known."""
-        return self._outputs((torch.zeros(self.classes) if self.mean is None else self.mean)[None])[
-            0
-        ]
+        logits = torch.zeros(self.classes) if self.mean is None else self.mean
+        return self._outputs(logits[None])[0]
 
     @property
     def mean(self) -> Tensor | None:
