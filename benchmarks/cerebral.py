@@ -43,7 +43,7 @@ SETS = {
         ["voice", "units"],
         "accuracy (WAR)",
         "The voice and 35 facial action units of 1,440 recordings in 8 classes. Each of five folds "
-        "tests four or five actors, and picks its epoch on two others. The target is 78% accuracy.",
+        "tests four or five actors, and picks its epoch on two others.",
     ),
     "meld": (
         "MELD",
@@ -51,7 +51,7 @@ SETS = {
         "weighted F1",
         "The texts of the official split in 7 classes, each with up to eight earlier turns. The "
         "text encoder has the emotion model's low-rank updates, tuned for one more epoch on MELD's "
-        "training texts, and is then frozen for every row. The target is 61 weighted F1.",
+        "training texts, and is then frozen for every row.",
     ),
     "mosi": (
         "CMU-MOSI",
@@ -60,21 +60,21 @@ SETS = {
         "Ready-made features of the words, the sound and the picture, in 2 classes, with a video's "
         "earlier utterances as turns. The features seem to have been fitted on the training "
         "labels: every model gets 99% on held-out training videos, so validation cannot guide any "
-        "choice. The target is 79% accuracy on the 752 test utterances.",
+        "choice. The test split has 752 utterances.",
     ),
     "mosi_words": (
         "CMU-MOSI's transcripts",
         ["text", "turns"],
         "accuracy (WAR)",
         "The same split, with the transcripts read by our frozen text encoder in place of the "
-        "ready-made features. This is not the task that the target was set for.",
+        "ready-made features.",
     ),
     "acted": (
         "The acted clips",
         ["face", "voice"],
         "accuracy (WAR)",
         "The face and the voice in 192 Javanese clips of 6 classes. Each of eight folds tests one "
-        "actor, and picks its epoch on another. The target is to beat either stream alone.",
+        "actor, and picks its epoch on another.",
     ),
 }
 

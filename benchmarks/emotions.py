@@ -143,7 +143,7 @@ Of those proofs, {learned:.0%} use a learned rule. Without the solver's answer, 
 probability moves by {100 * np.mean([abs(own.effect) for own in proofs]):.1f} points on average.
 
 The head, the solver and the proof together take {many:.2f} ms a post from a cold start, and
-{few:.2f} ms over the first 100 posts. The target is under 5 ms.
+{few:.2f} ms over the first 100 posts.
 
 ## Other posts
 
