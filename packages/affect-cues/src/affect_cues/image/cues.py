@@ -4,11 +4,13 @@ import math
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ..columns import Groups, chosen_groups
 from ..errors import InputError
 from ..runtime import in_threads
 from ..sources import Sources
@@ -36,8 +38,8 @@ def image_cues(
     Args:
         images: A list, Series or generator of anything that `read_picture` reads. A Series keeps
             its index. A missing or unreadable picture has missing values, and one with no face
-            has them in that group. An item may hold a post's
-            several pictures, whose cues are averaged and whose faces are taken together.
+            has them in that group. An item may hold a post's several pictures, whose cues are
+            averaged and whose faces are taken together.
         groups: Any of ``"face"``, ``"chr"`` and ``"str"``; all by default. Only these are computed.
         sources: The expression model to use.
 
@@ -48,13 +50,8 @@ def image_cues(
     >>> image_cues([None], groups=["chr"]).loc[0, "status"]
     'no picture'
     """
-    asked = IMAGE_GROUPS if groups is None else [groups] if isinstance(groups, str) else groups
-    chosen = set(asked)
-    if unknown := sorted(chosen - IMAGE_GROUPS.keys()):
-        raise InputError(
-            f"Unknown picture cue group {unknown[0]!r}. Choose from {', '.join(IMAGE_GROUPS)}."
-        )
-    columns = [name for group in IMAGE_GROUPS if group in chosen for name in IMAGE_GROUPS[group]]
+    chosen = chosen_groups(groups, IMAGE_GROUPS, "picture")
+    columns = [*chain(*chosen.values())]
     finder = face.load_finder(sources) if "face" in chosen else None
     columns += ["n_faces"] if finder else []
 
@@ -92,8 +89,8 @@ def picture_notes(statuses: Sequence[str]) -> list[str]:
     ]
 
 
-def _cues_of_pixels(pixels: Pixels, groups: set[str]) -> dict[str, float]:
-    if not groups & {"chr", "str"}:
+def _cues_of_pixels(pixels: Pixels, groups: Groups) -> dict[str, float]:
+    if not groups.keys() & {"chr", "str"}:
         return {}
     square = Square.of(pixels)
     cues = colour.chr_of_square(square) if "chr" in groups else {}

@@ -29,9 +29,8 @@ def plain_errors(name: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, UnicodeError) as error:
-        if getattr(
-            error, "errno", None
-        ):  # Arrow raises OSError for bad content too, with no number
+        # Arrow raises OSError for bad content too, but with no number.
+        if getattr(error, "errno", None):
             raise
         raise InputError(
             f"{name} is damaged, or not Parquet ({error}). Export it again."

@@ -185,10 +185,8 @@ class Table:
         """Raise rather than score pictures without their texts, or JSON in place of words."""
         if not self._contents or ("text" in self.absent and self._suggestions.has_texts):
             error = self._suggestions.no_column(self.path, "'text'", "text", "--text-column")
-            advice = '\nTo read the pictures or clips alone, pass --text-column "".' * bool(
-                self._contents
-            )
-            raise InputError(f"{error}{advice}")
+            advice = 'To read the pictures or clips alone, pass --text-column "".'
+            raise InputError(f"{error}\n{advice}") if self._contents else error
         for field in self.inputs.get("text", []):
             if isinstance(cell := field.cells(first)[0], dict) and "text" not in cell:
                 advice = self._suggestions.option("text") or "a dotted path into it"

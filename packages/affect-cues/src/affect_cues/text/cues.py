@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pandas as pd
 
+from ..columns import chosen_groups
 from ..errors import InputError
 from ..runtime import thread_count
 from ..sources import Sources
@@ -44,16 +45,10 @@ def text_cues(
     >>> text_cues(["so good!!"], groups=["sty"]).loc[0, "sty_exclamations"]
     np.float64(2.0)
     """
-    asked = TEXT_GROUPS if groups is None else [groups] if isinstance(groups, str) else groups
-    chosen = set(asked)
-    if unknown := sorted(chosen - TEXT_GROUPS.keys()):
-        raise InputError(
-            f"Unknown text cue group {unknown[0]!r}. Choose from {', '.join(TEXT_GROUPS)}."
-        )
+    chosen = chosen_groups(groups, TEXT_GROUPS, "text")
     if isinstance(texts, pd.DataFrame):
         raise InputError("text_cues takes one column of texts, such as table['text'].")
-    columns = [name for group in TEXT_GROUPS if group in chosen for name in TEXT_GROUPS[group]]
-    columns += ["n_words", "known_share"]
+    columns = [*chain(*chosen.values()), "n_words", "known_share"]
     classifier = aff.load_classifier(sources.aff) if "aff" in chosen else None
     lexicons = lex.Lexicons.load(sources) if "lex" in chosen else None
 

@@ -3,10 +3,12 @@
 import math
 import os
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..columns import chosen_groups
 from ..errors import InputError
 from ..runtime import in_threads
 from ..sources import Sources
@@ -65,9 +67,7 @@ def video_cues(
     >>> video_cues([None], groups="voice").loc[0, "status"]
     'no video'
     """
-    asked = VIDEO_GROUPS if groups is None else [groups] if isinstance(groups, str) else groups
-    if unknown := sorted((chosen := set(asked)) - VIDEO_GROUPS.keys()):
-        raise InputError(f"Unknown video cue group {unknown[0]!r}. Choose speaker or voice.")
+    chosen = chosen_groups(groups, VIDEO_GROUPS, "video")
     if isinstance(videos, pd.DataFrame):
         raise InputError("video_cues takes one column of clips, such as table['video'].")
     if isinstance(videos, str | bytes | os.PathLike) or not isinstance(videos, Iterable):
@@ -82,8 +82,7 @@ def video_cues(
             "status": clip.status,
         }
 
-    columns = [name for group in VIDEO_GROUPS if group in chosen for name in VIDEO_GROUPS[group]]
-    columns += ["n_people"] * ("speaker" in chosen) + ["seconds"]
+    columns = [*chain(*chosen.values()), *["n_people"] * ("speaker" in chosen), "seconds"]
     index = videos.index if isinstance(videos, pd.Series) else None
     table = pd.DataFrame(list(in_threads(row, videos)), index, [*columns, "status"])
     return table.astype(dict.fromkeys(columns, float) | {"status": "str"})
