@@ -112,8 +112,14 @@ def test_a_table(tmp_path):
     dataset = read_dataset("table", tmp_path / "posts.csv", label_column="mood", image_column="")
     assert dataset.summary() == (
         "Kept 2 posts (1 bad, 1 good). Dropped 1: there is no label. "
-        "Dropped 1: there is neither a text nor a picture."
+        "Dropped 1: there is no text, picture or clip."
     )
+
+
+def test_a_tables_conversations_are_read(tmp_path):
+    (tmp_path / "posts.csv").write_text("text,label,conversation\nhi,a,1\nyo,b,2\nbye,b,1\n")
+    turns = read_dataset("table", tmp_path / "posts.csv").posts.cells["conversation"]
+    assert [[post["text"] for post in own.earlier] for own in turns] == [[], [], ["hi"]]
 
 
 def test_published_counts_are_confirmed_and_ids_checked():

@@ -1,4 +1,4 @@
-"""Data sets and experiments for image-text sentiment models."""
+"""Data sets and experiments for models of sentiment and emotion."""
 
 import lazy_loader
 

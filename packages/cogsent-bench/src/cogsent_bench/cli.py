@@ -97,7 +97,7 @@ def study_options(command: Command) -> Command:
 @click.group(cls=PlainErrorGroup)
 @click.version_option(package_name="cogsent-bench")
 def main() -> None:
-    """Compare image-text sentiment models on public data sets, or on your own."""
+    """Compare models of sentiment and emotion on public data sets, or on your own."""
     logging.basicConfig(format="%(message)s")
 
 

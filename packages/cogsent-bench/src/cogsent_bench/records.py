@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from affect_cues import InputError
+from affect_cues import InputError, atomic_path
 
 STUDY, RECORD, PREDICTIONS, FAILURE = "study.json", "record.json", "predictions.csv", "failure.txt"
 
@@ -28,9 +28,8 @@ def read_json(path: Path) -> dict[str, Any]:
 def write_json(path: Path, content: dict[str, Any]) -> None:
     """The file is whole or absent, whenever the process ends."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    partial.replace(path)
+    with atomic_path(path) as draft:
+        draft.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 class Records:

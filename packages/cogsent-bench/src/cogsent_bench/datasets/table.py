@@ -22,6 +22,7 @@ def read_table(
     A post's id is in the column `id`, if that holds distinct whole numbers. Else it is the number
     of its row in a spreadsheet.
     """
+    options.setdefault("conversation_column", "conversation")
     table = Posts.join(read_posts(path, label_column=label_column, **options))
     posts = LabelledPosts.of(table, text=text_label_column, image=image_label_column)
     if "id" in map(label_key, table.table.columns):
@@ -36,4 +37,4 @@ def read_table(
 def _reason(text: object, image: object, video: object, label: str) -> str | None:
     if not label:
         return "there is no label"
-    return None if text or image or video else "there is neither a text nor a picture"
+    return None if text or image or video else "there is no text, picture or clip"
