@@ -225,6 +225,7 @@ def test_an_ablation_trains_and_is_traced(fit, posts, unseen):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"model": "emotions"}, "use --start emotions"),
         ({"model": "clip"}, "No model is registered as 'clip'.*clmlf"),
         ({"settings": {"width": 3}}, "no setting 'width'. It has dim"),
         ({"model": "majority", "settings": {"dim": 8}}, "It has none"),

@@ -1,4 +1,4 @@
-"""Predict, train and evaluate the sentiment of posts that have a text and a picture."""
+"""Predict, explain and learn the sentiment and emotion of posts with texts, pictures and clips."""
 
 import lazy_loader
 

@@ -1,8 +1,9 @@
-"""Cut items into chunks, pad them to one length, and give them keys."""
+"""Cut items into chunks and batches, pad them to one length, and give them keys."""
 
 import hashlib
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,6 +16,21 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     stream = iter(items)
     while chunk := list(islice(stream, size)):
         yield chunk
+
+
+def batches_alike(sizes: Sequence[int], room: int) -> list[np.ndarray]:
+    """The items' numbers, in batches of one size that add up to about `room`. Largest first."""
+    batches = []
+    for size in sorted({*sizes}, reverse=True):
+        numbers = np.flatnonzero(np.equal(sizes, size))
+        batches += np.array_split(numbers, math.ceil(len(numbers) / max(room // size, 1)))
+    return batches
+
+
+def in_order(batches: Sequence[np.ndarray], outputs: Iterable[Item]) -> list[Item]:
+    """The outputs of the batches' items, by the items' numbers."""
+    by_number = dict(zip(chain(*batches), outputs, strict=True))
+    return [by_number[number] for number in range(len(by_number))]
 
 
 def pad(sequences: Sequence[np.ndarray], length: int = 1) -> tuple[np.ndarray, np.ndarray]:

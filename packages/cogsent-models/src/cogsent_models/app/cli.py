@@ -23,10 +23,10 @@ from cogsent_models.app.commands.train import train
 )
 @click.version_option(package_name="cogsent-models")
 def main() -> None:
-    """The sentiment of posts that have a text and a picture.
+    """The sentiment and emotion of posts with texts, pictures and clips.
 
-    POSTS is a CSV, TSV, JSON, Parquet or Excel file with the columns text, image (a path)
-    and, to train or evaluate, label.
+    POSTS is a CSV, TSV, JSON, Parquet or Excel file with any of the columns text, image and
+    video. The last two hold paths. To train or evaluate, it also needs the column label.
     """
     logging.basicConfig(format="%(message)s")
     # torch and transformers make a million objects that live to the end. Searching them for

@@ -1,9 +1,9 @@
 """An encoder as ONNX files in a folder, which ONNX Runtime runs with no torch."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from affect_cues import InputError, in_threads, open_onnx, thread_count
 from tokenizers import Tokenizer
 
+from cogsent_models.arrays import batches_alike, in_order
 from cogsent_models.encoders.checksums import is_intact
 
 GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
@@ -39,23 +40,14 @@ class Converted:
         """The float16 tokens of each input. No batch changes them by even a bit."""
         if not inputs:
             return []
-        by_size = defaultdict(list)
-        for number, own in enumerate(inputs):
-            by_size[own.size].append(number)
-        batches = [
-            part
-            for size, numbers in sorted(by_size.items(), reverse=True)
-            for part in np.array_split(numbers, -(-len(numbers) // max(1, BATCH_VALUES // size)))
-        ]
+        batches = batches_alike([own.size for own in inputs], BATCH_VALUES)
         # A core for each batch beats sharing each small step among all.
         session = self._on_one_core if 2 * len(batches) > thread_count() else self._on_all_cores
 
         def run(numbers: np.ndarray) -> np.ndarray:
             return session.run(None, {"inputs": np.stack([inputs[n] for n in numbers])})[0]
 
-        outputs = zip(batches, in_threads(run, batches), strict=True)
-        tokens = {n: own for numbers, rows in outputs for n, own in zip(numbers, rows, strict=True)}
-        return [tokens[number] for number in range(len(inputs))]
+        return in_order(batches, chain(*in_threads(run, batches)))
 
     @cached_property
     def _on_one_core(self) -> Any:

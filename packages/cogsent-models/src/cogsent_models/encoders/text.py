@@ -10,7 +10,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from cogsent_models.arrays import pad
+from cogsent_models.arrays import batches_alike, in_order, pad
 from cogsent_models.encoders.base import Encoder
 from cogsent_models.encoders.checkpoint import Checkpoint
 from cogsent_models.encoders.converted import TOKENIZER
@@ -99,16 +99,11 @@ class TextEncoder(TextWindows, Encoder):
         if self.converted:
             return self.converted.encode(windows)
         step, room = BATCHES.get(self.device.type, (32, 2**14))
-        lengths = np.array([len(ids) + -len(ids) % step for ids in windows])
-        parts, batches = [], []
-        for length in sorted(set(lengths), reverse=True):
-            numbers = np.flatnonzero(lengths == length)
-            count = 1 + len(numbers) * length // room
-            for part in np.array_split(numbers, min(count, len(numbers))):
-                batches.append(pad([windows[number] for number in part], length))
-                parts += list(part)
-        tokens = dict(zip(parts, self._run(batches), strict=True))
-        return [tokens[n][: len(ids)] for n, ids in enumerate(windows)]
+        lengths = [len(ids) + -len(ids) % step for ids in windows]
+        batches = batches_alike(lengths, room)
+        outputs = self._run([pad([windows[n] for n in own], lengths[own[0]]) for own in batches])
+        pairs = zip(in_order(batches, outputs), windows, strict=True)
+        return [tokens[: len(ids)] for tokens, ids in pairs]
 
     def tune(self, start: Mapping[str, Tensor]) -> None:
         """Gradients pass through one window only."""

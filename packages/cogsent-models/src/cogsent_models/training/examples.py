@@ -1,8 +1,11 @@
 """The posts of one training run: their classes, their features and their split."""
 
 import logging
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import or_
 
 import numpy as np
 import pandas as pd
@@ -78,7 +81,9 @@ class Examples:
             truth[name] = np.where(present, own, -1)
         usable = (truth[POST] >= 0) & np.any([truth[name] >= 0 for name in spools], axis=0)
         read = (own for own in spools.values() if any(own.lengths) or _has_faults(own))
-        posts.warn_of(note.words for spool in read for note in spool.notes)
+        # The face and the voice both note what is wrong with one clip.
+        notes = reduce(or_, (Counter(spool.notes) for spool in read), Counter())
+        posts.warn_of(note.words for note in notes.elements())
         posts.warn_left_out(usable)
 
         numbers = np.flatnonzero(usable)

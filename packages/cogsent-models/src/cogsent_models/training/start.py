@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from affect_cues import InputError, Sources, cue_set, pinned_sources
@@ -12,11 +13,11 @@ from cogsent_models.arrays import digest
 from cogsent_models.layout import NetworkConfig, Shape
 from cogsent_models.model import folder
 from cogsent_models.model.folder import SavedModel
-from cogsent_models.model.places import PRETRAINED, Place
+from cogsent_models.model.places import PRETRAINED, SHIPPED, Place
 from cogsent_models.model.upgrade import Weights
 from cogsent_models.networks.head import Head
 from cogsent_models.networks.network import Network
-from cogsent_models.networks.registry import checked_settings, model_class
+from cogsent_models.networks.registry import checked_settings, model_class, model_names
 from cogsent_models.recipes import Recipe, find_recipe
 from cogsent_models.streams.picture_words import GATE
 from cogsent_models.streams.stream import STREAMS, StreamConfig
@@ -104,6 +105,11 @@ class Start:
 def fresh_start(
     model: str, settings: Mapping[str, Any], recipe: str | Recipe, sources: Sources
 ) -> Start:
+    if model not in model_names() and (model in SHIPPED or Path(model).is_dir()):
+        raise InputError(
+            f"In training, --model names a kind of network, such as cogsent. To go on from the "
+            f"saved model {model}, use --start {model}."
+        )
     recipe = find_recipe(recipe)
     checked = checked_settings(model, settings, recipe.settings)
     return Start(model, checked, recipe, pinned_sources(sources))
