@@ -19,6 +19,7 @@ from cogsent_models import LabelledPosts, Model, print_metrics
 from cogsent_models.model import folder as folders
 from cogsent_models.model.choices import with_head
 from cogsent_models.model.folder import SavedModel
+from cogsent_models.model.places import check_free
 from cogsent_models.networks.any_streams import CUE_WEIGHT
 from cogsent_models.networks.network import Network
 from cogsent_models.recipes import DEFAULT
@@ -130,7 +131,7 @@ def finish(model: Model, valid: pd.DataFrame, folder: Path) -> None:
 @click.argument("adapters", type=Path)
 @click.argument("folder", type=Path)
 def main(data: Path, plain: Path, adapters: Path, folder: Path) -> None:
-    folders.check_free(folder)
+    check_free(folder)
     start = start_of(data, adapters)
     learned, valid = all_posts(data, plain, start.weights[GATE])
     saved, _ = train_from(start, {}, Tables(tables_of(learned), tables_of(valid)), 42, True)
