@@ -81,7 +81,7 @@ def write_clip():
     """Writes RGB frames, a sound at 16 kHz, or both. `times` are the frames', in seconds."""
     import av
 
-    def write(path, frames=(), sound=None, *, codec="libx264", times=None, turn=0, **options):
+    def write(path, frames=(), sound=None, *, codec="libx264", times=None, turn=(), **options):
         with av.open(str(path), "w", options=options) as container:
             if len(frames):
                 video = container.add_stream(codec, 25, time_base=Fraction(1, 1000))
@@ -89,7 +89,7 @@ def write_clip():
                 video.cctx.pix_fmt = "rgb8" if codec == "gif" else "yuv420p"
                 video.cctx.options = {"x265-params": "log-level=none"} if "265" in codec else {}
                 if turn:
-                    video.set_display_rotation(turn)
+                    video.set_display_rotation(*turn)
             if sound is not None:
                 kind = {".wav": "pcm_s16le", ".webm": "libopus", ".mp3": "libmp3lame"}
                 audio = container.add_stream(kind.get(path.suffix, "aac"), 16_000, layout="mono")

@@ -109,6 +109,13 @@ def test_a_sentence_that_whisper_passes_over_is_heard_again(model, clips, monkey
     assert model.predict(videos=[clips["both.mp4"]])["transcript"][0] == "lovely ul bus"
 
 
+def test_a_looped_sentence_counts_once_and_a_stuck_one_not_at_all():
+    looped = [(n, n + 1, "The phone broke after two days.") for n in range(7)]
+    assert whisper.without_loops(looped) == looped[:1]
+    assert whisper.without_loops(looped[:2]) == looped[:2]
+    assert whisper.without_loops([(0, 9, "la " * 50)]) == []
+
+
 def test_a_mixed_table_has_no_notes_for_what_posts_do_not_need(model, clips, head):
     results = model.predict(["sad", None], [head, None], [None, clips["100.wav"]])
     assert results["status"].tolist() == ["ok", "ok"]

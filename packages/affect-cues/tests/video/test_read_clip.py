@@ -8,6 +8,7 @@ from affect_cues.video import read
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.io import wavfile
 
 TONE = 0.3 * np.sin(2 * np.pi * 220 * np.arange(32_000) / 16_000)
 
@@ -54,12 +55,22 @@ def test_a_gif_has_frames_and_a_sound_file_has_none(write_clip, tmp_path):
         assert ([*clip.frames()], clip.has_sound, clip.status) == ([], True, "ok")
 
 
-@pytest.mark.parametrize("quarters", [1, 2, 3])
-def test_a_phone_s_rotation_is_applied(write_clip, tmp_path, quarters):
-    stored = np.rot90(ramp(3), -quarters, (1, 2))
-    _, frame = next(read_clip(write_clip(tmp_path / "a.mov", stored, turn=90 * quarters)).frames())
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_phone_s_rotation_is_applied(write_clip, tmp_path, quarters, mirrored):
+    stored = np.rot90(ramp(3)[:, :, :: -1 if mirrored else 1], -quarters, (1, 2))
+    path = write_clip(tmp_path / "a.mov", stored, turn=(90 * quarters, mirrored))
+    _, frame = next(read_clip(path).frames())
     assert frame.shape == (48, 64, 3)
     assert frame[:12, :12].min() > 200
+
+
+def test_stereo_is_as_loud_as_mono_and_too_many_channels_end_no_run(tmp_path):
+    for count in (1, 2, 9):
+        wavfile.write(tmp_path / f"{count}.wav", 16_000, np.tile(np.float32(TONE), (count, 1)).T)
+    mono, stereo, odd = video_cues(sorted(tmp_path.iterdir()), groups="voice").to_dict("records")
+    assert stereo["voice_loudness"] == approx(mono["voice_loudness"], abs=0.01)
+    assert odd["status"].startswith("video damaged")
 
 
 def test_a_varying_frame_rate_goes_by_the_clock(write_clip, tmp_path):

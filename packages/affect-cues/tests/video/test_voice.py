@@ -56,6 +56,12 @@ def test_pauses_lie_between_sounds_and_last_long_enough(noise):
     assert (found["voice_pause_length"], found["voice_pause_spread"]) == approx((1, 0.5), abs=0.04)
 
 
+def test_a_knock_before_quiet_speech_changes_nothing():
+    speech, knock = tone(110, 2, 0.005), np.random.default_rng(0).normal(0, 0.3, 800)
+    plain, knocked = (cues(silence(0.2), own, silence(1), speech) for own in (0 * knock, knock))
+    assert knocked == approx(plain, nan_ok=True, abs=0.01)
+
+
 def test_silence_has_no_cues_and_noise_no_pitch():
     assert np.isnan([*cues(silence(1)).values(), *cues().values()]).all()
     found = cues(np.random.default_rng(0).normal(0, 0.1, RATE))

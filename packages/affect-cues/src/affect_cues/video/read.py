@@ -23,6 +23,7 @@ FORMATS = "mov,matroska,avi,gif,flv,asf,mpeg,mpegts,ogg,wav,mp3,aac,flac,aiff,ca
 """None of them names other files, as a playlist does."""
 STATE_THEIR_LENGTH = ("mov", "matroska", "avi", "flv", "flac")
 NO_VIDEO, CUT_OFF, DAMAGED = "no video", "video cut off", "video damaged"
+MIX = {"rematrix_maxval": "1"}  # or stereo would come out 3 dB louder than the same sound in mono
 FAR = 4.0  # seconds to the next wanted frame, beyond which seeking beats decoding
 
 
@@ -60,7 +61,7 @@ class Clip:
         """
         if not self.has_frames:
             return
-        with _opened(self.file) as container:
+        with self._decoding() as container:
             convert, due = _Converter(_video_of(container), side), -math.inf
             for time, frame in self._decoded(container, convert.stream):
                 if time + 1e-3 >= due:
@@ -71,7 +72,7 @@ class Clip:
         """For each of the rising times, the first frame from then on, or else the last."""
         if not self.has_frames:
             return
-        with _opened(self.file) as container:
+        with self._decoding() as container:
             convert, now, frame = _Converter(_video_of(container), side), -1.0, None
             decoded = self._decoded(container, convert.stream)
             for wanted in times:
@@ -88,11 +89,11 @@ class Clip:
         """Blocks of mono float32 at 16 kHz, from the clip's start. A gap is filled with silence."""
         if not self.has_sound:
             return
-        with _opened(self.file) as container:
+        with self._decoding() as container:
             done, kind, resampler = 0, None, None
             for time, frame in self._decoded(container, container.streams.best("audio")):
                 if kind != (kind := (frame.format.name, frame.layout.name, frame.sample_rate)):
-                    resampler = _library().AudioResampler("flt", "mono", SAMPLE_RATE)
+                    resampler = _library().AudioResampler("flt", "mono", SAMPLE_RATE, options=MIX)
                 while (gap := min(int(time * SAMPLE_RATE) - done, SAMPLE_RATE)) > SAMPLE_RATE / 25:
                     done += gap
                     yield np.zeros(gap, np.float32)
@@ -101,6 +102,15 @@ class Clip:
                     yield np.nan_to_num(block.to_ndarray()[0]).clip(-1, 1)
                 if done > (self.seconds + 60) * SAMPLE_RATE:  # its packets understate their length
                     return self._note(DAMAGED)
+
+    @contextmanager
+    def _decoding(self) -> Iterator[Any]:
+        """Colours or channels that FFmpeg cannot convert end that track, and leave a note."""
+        try:
+            with _opened(self.file) as container:
+                yield container
+        except _library().FFmpegError:
+            self._note(DAMAGED)
 
     def _decoded(self, container: Any, stream: Any) -> Iterator[tuple[float, Any]]:
         """Frames in order, without any that are damaged."""
@@ -213,7 +223,8 @@ class _Converter:
     def __init__(self, stream: Any, side: int) -> None:
         self.stream, self.side = stream, side
         self.size: dict[str, int] = {}
-        self.turns, self.reformatter = 0, _library().video.reformatter.VideoReformatter()
+        self.turns, self.is_mirrored = 0, False
+        self.reformatter = _library().video.reformatter.VideoReformatter()
 
     def __call__(self, frame: Any) -> Pixels:
         if not self.size:
@@ -221,9 +232,16 @@ class _Converter:
             sides = {"width": frame.width * stretch, "height": frame.height}
             scale = min(self.side / min(sides.values()), 4 * self.side / max(sides.values()), 1)
             self.size = {name: max(round(scale * own), 1) for name, own in sides.items()}
-            self.turns = round(frame.rotation / 90)
+            self.turns, self.is_mirrored = round(frame.rotation / 90), _is_mirrored(frame)
         rgb = self.reformatter.reformat(frame, **self.size, format="rgb24", threads=1)
-        return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), self.turns))
+        pixels = rgb.to_ndarray()
+        pixels = pixels[::-1] if self.is_mirrored else pixels  # the turn does the rest
+        return np.ascontiguousarray(np.rot90(pixels, self.turns))
+
+
+def _is_mirrored(frame: Any) -> bool:
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    return bool(matrix and np.linalg.det(np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2]) < 0)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ HOP, WINDOW = SAMPLE_RATE // PER_SECOND, 400
 SHORTEST, LONGEST = SAMPLE_RATE // 600, SAMPLE_RATE // 60  # periods, in samples
 MOST_NOISE = 0.2  # YIN's measure, which is 0 for a tone and about 1 for noise
 SILENCE, RANGE, DIP = -70, 25, 2  # decibels: the least, below the loudest, and between syllables
+KNOCK = 6  # decibels above the loudest sound that has a pitch
 PAUSE = 0.3  # seconds
 
 _YIN, _NUCLEI = "YIN (de Cheveigné and Kawahara, 2002)", "de Jong and Wempe (2009)"
@@ -67,9 +68,17 @@ class Contour(NamedTuple):
     @property
     def sounding(self) -> np.ndarray:
         """Near the loudest part. Without a pitch, it must also stand out from any steady noise."""
-        noise, top = np.quantile(self.level, [0.05, 0.99])
+        rest = ~self.knocks
+        noise, top = np.quantile(self.level[rest], [0.05, 0.99])
         distinct = np.isfinite(self.pitch) | (self.level > min(noise + 5, top - 10))
-        return distinct & (self.level > max(SILENCE, top - RANGE))
+        return rest & distinct & (self.level > max(SILENCE, top - RANGE))
+
+    @property
+    def knocks(self) -> np.ndarray:
+        """Noises that are far louder than anything with a pitch, if they are brief in all."""
+        voice = self.level[np.isfinite(self.pitch)]
+        loud = self.level > voice.max(initial=SILENCE) + KNOCK
+        return scipy.ndimage.maximum_filter1d(loud & (loud.sum() < len(voice) / 2), 7)
 
 
 def _measured(samples: np.ndarray) -> np.ndarray:

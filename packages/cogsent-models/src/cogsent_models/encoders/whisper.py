@@ -83,15 +83,29 @@ def transcribe(checkpoint: Checkpoint, samples: np.ndarray) -> list[Spoken]:
     chosen = ids[-len(logs) :]
     likelihood = logs.gather(1, chosen[:, None])[chosen < tokenizer.eos_token_id].mean()
     text = tokenizer.decode(ids, skip_special_tokens=True).strip()
-    repetition = len(text.encode()) / len(zlib.compress(text.encode()))
     least = LEAST_LIKELIHOOD if certainty >= SURE_OF_LANGUAGE else LEAST_LIKELIHOOD / 2
-    if not likelihood >= least or repetition > MOST_REPETITION:
+    if not likelihood >= least:
         return []
     parts = tokenizer.decode(ids.cpu(), skip_special_tokens=True, output_offsets=True)["offsets"]
     phrases = [(*own["timestamp"], own["text"]) for own in parts]
     if rest := text.removeprefix("".join(words for *_, words in phrases).strip()):  # has no end
         phrases.append((phrases[-1][1] if phrases else 0, seconds, rest))
-    return [(min(a, seconds), min(b, seconds), own.strip()) for a, b, own in phrases if own.strip()]
+    return without_loops(
+        [(min(a, seconds), min(b, seconds), own.strip()) for a, b, own in phrases if own.strip()]
+    )
+
+
+def without_loops(phrases: list[Spoken]) -> list[Spoken]:
+    """Each phrase once, if they repeat themselves as in a looped clip or when Whisper is stuck."""
+    if not _is_repetitive(phrases):
+        return phrases
+    firsts = sorted({words: (a, b, words) for a, b, words in reversed(phrases)}.values())
+    return [] if _is_repetitive(firsts) else firsts
+
+
+def _is_repetitive(phrases: list[Spoken]) -> bool:
+    text = " ".join(words for *_, words in phrases).encode()
+    return len(text) > MOST_REPETITION * len(zlib.compress(text))
 
 
 def transcribe_all(checkpoint: Checkpoint, window: Window) -> list[list[Spoken]]:
