@@ -122,6 +122,14 @@ def test_a_proofs_facts_alone_give_its_conclusion_in_a_solver_of_its_own(steps, 
     assert answers <= known or conclusion is None
 
 
+def test_a_variable_may_have_a_prime_and_a_contradiction_is_named():
+    reasoner = reasoner_of("decided(fear) :- feels(E'), E' != joy.")
+    held = numbers(reasoner.vocabulary, *feeling("anger"))
+    assert reasoner.derive(held, "posts")[0] == numbers(reasoner.vocabulary, "feels(anger)")
+    with pytest.raises(InputError, match="contradict themselves"):
+        reasoner_of("excluded(joy) :- feels(anger), not excluded(joy).").answer(held)
+
+
 def test_classes_find_their_places():
     places = Places(
         {"acted": ("calm", "happy", "angry", "bored"), "stars": ("negative", "positive")}
@@ -165,8 +173,10 @@ def test_mining_worked_out_on_paper():
         ("#script (python)\nprint(1)\n#end.", "may not use #script"),
         ("decided(“joy”).", "'“' in line 1"),
         ("a. " * 40_000, "limit of 100,000"),
+        ("%* note *% excluded(joy).", r"Line 1 of the rules has %\*"),
+        ("-excluded(joy) :- feels(anger).", "a minus before an atom"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_bad_rules_are_named(text, message):
     with pytest.raises(InputError, match=message):

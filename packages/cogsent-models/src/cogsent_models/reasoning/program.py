@@ -108,6 +108,10 @@ def _without_comments(text: str) -> tuple[str, dict[int, str]]:
             raise InputError(
                 f"The rules have {odd[0]!r} in line {number}. Put such a name in straight quotes."
             )
+        if line[len(bare) :].startswith("%*"):
+            raise InputError(
+                f"Line {number} of the rules has %*. Begin each line of a comment with %."
+            )
         lines.append(line[: len(bare)])
         comments[number] = line[len(bare) + 1 :].strip()
     return "\n".join(lines), comments
@@ -119,7 +123,17 @@ def _checked(statement: ast.AST) -> bool:
             f"Line {statement.location.begin.line} of the rules is neither a fact nor a rule with "
             f"one atom before its ':-', such as excluded(joy) :- shows(voice, anger)."
         )
+    if any(_is_denied(own) for own in (statement.head, *statement.body)):
+        raise InputError(
+            f"Line {statement.location.begin.line} of the rules has a minus before an atom. In a "
+            f"premise, write 'not' in its place."
+        )
     return True
+
+
+def _is_denied(literal: ast.AST) -> bool:
+    symbol = getattr(getattr(literal, "atom", None), "symbol", None)
+    return bool(symbol and symbol.ast_type is ast.ASTType.UnaryOperation)
 
 
 def _is_atom(literal: ast.AST) -> bool:
@@ -131,7 +145,7 @@ def _is_atom(literal: ast.AST) -> bool:
 
 
 def _variables(literal: ast.AST) -> list[str]:
-    return re.findall(r"\b_*[A-Z]\w*", _QUOTED.sub("", str(literal)))
+    return re.findall(r"\b_*[A-Z][\w']*", _QUOTED.sub("", str(literal)))
 
 
 class _Naming(ast.Transformer):

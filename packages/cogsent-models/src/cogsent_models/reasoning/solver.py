@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from threading import Lock
 
 import clingo
+from affect_cues import InputError
 from clingo import Symbol
 
 Facts = tuple[int, ...]
@@ -22,11 +23,16 @@ class Solver:
         self.literals, self.lock = [own.literal for own in atoms if own], Lock()
 
     def solve(self, facts: Facts) -> Sequence[Symbol]:
-        """The atoms that the program shows, or none if it contradicts itself."""
-        assumed, shown = [-literal for literal in self.literals], []
+        """The atoms that the program shows."""
+        assumed, shown = [-literal for literal in self.literals], None
         for number in facts:
             assumed[number] *= -1
         with self.lock, self.control.solve(assumed, yield_=True) as models:
             for model in models:
                 shown = list(model.symbols(shown=True))
+        if shown is None:
+            raise InputError(
+                "The rules contradict themselves. Look for one whose conclusion depends, through "
+                "'not', on itself."
+            )
         return shown
