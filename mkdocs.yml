@@ -15,6 +15,7 @@ exclude_docs: |
   !/packages/*/CHANGELOG.md
   !/packages/*/CITATION.cff
   !/packages/*/examples/*.py
+  !/packages/affect-cues/src/affect_cues/text/groups.py
 not_in_nav: |
   /benchmarks/results/
   /packages/*/training/README.md

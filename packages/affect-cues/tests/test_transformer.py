@@ -64,6 +64,8 @@ def test_refusals(posts):
         CueTransformer().transform(posts)
     with pytest.raises(InputError, match=r"no column 'body'.*\['text', 'image'\]"):
         CueTransformer(text_column="body").fit(posts)
+    with pytest.raises(InputError, match="texts in 'caption'"):
+        CueTransformer().fit(posts.rename(columns={"text": "caption"}))
     with pytest.raises(InputError, match="needs pictures"):
         CueTransformer().fit(posts).transform(posts[["text"]])
     with pytest.raises(InputError, match="must be a DataFrame"):

@@ -18,6 +18,15 @@ SECTIONS = {
     "`speaker`: the speaker's face in a clip": speaker.CUES,
     "`voice`: the sound of a clip": voice.CUES,
 }
+OTHER_COLUMNS = {
+    "n_words": "Number of words, without emoji, numbers, links and mentions",
+    "known_share": "Share of the words that are known as English; 1 if there are none",
+    "n_faces": "Number of faces in the picture",
+    "n_people": "Number of people whose faces were followed through the clip",
+    "seconds": "Length of the clip",
+    "status": "`ok`, or what was wrong with the post",
+}
+PAPER = "CogSent: Cognition-Driven Multimodal Sentiment Analysis Through Fast–Slow Thinking"
 
 
 def reference_page() -> str:
@@ -26,11 +35,14 @@ def reference_page() -> str:
         "# Cue reference",
         "",
         f"The cues of the set `{cue_set()}`, in column order. `affect-cues reference` prints this.",
+        f'The source CogSent is the paper "{PAPER}".',
     ]
     for title, cues in SECTIONS.items():
         lines += ["", f"## {title}", "", _row("column", "meaning", "range", "source")]
         lines.append(_row(*["---"] * 4))
         lines += [_row(f"`{cue.name}`", *astuple(cue)[1:]) for cue in cues]
+    lines += ["", "## Other columns", "", _row("column", "meaning"), _row("---", "---")]
+    lines += [_row(f"`{name}`", meaning) for name, meaning in OTHER_COLUMNS.items()]
     return "\n".join(lines) + "\n"
 
 

@@ -15,6 +15,7 @@ from .image.cues import IMAGE_GROUPS
 from .posts import choose_groups, post_cues
 from .sources import Sources
 from .tables.cells import label_key
+from .tables.suggestions import SAMPLE, Suggestions
 from .text.cues import TEXT_GROUPS
 from .versioning import cue_set
 
@@ -58,6 +59,8 @@ class CueTransformer(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         texts, images = self._inputs(X, self.groups)
+        if texts is None and self.groups is None and isinstance(X, pd.DataFrame):
+            _check_for_other_texts(X)
         kinds = ["texts"] * (texts is not None) + ["pictures"] * (images is not None)
         self.groups_ = choose_groups(self.groups, kinds)
         self.cue_set_ = cue_set(self.sources)
@@ -106,3 +109,11 @@ class CueTransformer(TransformerMixin, BaseEstimator):
         only_pictures = groups is not None and all(g in IMAGE_GROUPS for g in np.ravel(groups))
         is_named_so = isinstance(X, pd.Series) and X.name == self.image_column
         return (None, X) if only_pictures or is_named_so else (X, None)
+
+
+def _check_for_other_texts(table: pd.DataFrame) -> None:
+    if (found := Suggestions(table[:SAMPLE])).has_texts:
+        raise InputError(
+            f"X seems to have texts in {found.text!r}. Set text_column to read them, or groups to "
+            f"{list(IMAGE_GROUPS)} for the pictures alone."
+        )

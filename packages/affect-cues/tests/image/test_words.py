@@ -92,6 +92,12 @@ def test_a_card_keeps_words_that_would_be_buttons_on_a_screen():
     assert picture_words(card) == "Follow your heart today"
 
 
+@pytest.mark.parametrize(("text", "kept"), [("MHE TAK XOPOO", False), ("THE CAT ATE MY HAT", True)])
+def test_cyrillic_capitals_are_not_taken_for_words(text, kept):
+    card = write(Image.new("RGB", (600, 200), "white"), text, (300, 100), 40, anchor="mm")
+    assert picture_words(card) == text * kept
+
+
 def test_watermarks_and_signs_are_not_even_read(photo, monkeypatch):
     ImageDraw.Draw(photo).rectangle((40, 120, 200, 170), "darkgreen")
     write(photo, "Happy Hour", (50, 130), 26, "white")

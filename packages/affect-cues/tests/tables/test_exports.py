@@ -92,15 +92,19 @@ def test_a_reddit_listing_with_title_and_body(save, columns):
         {"kind": "t3", "data": {"title": "Help me", "selftext": t}} for t in ("it broke", "")
     ]
     path = save({"kind": "Listing", "data": {"after": None, "children": children}})
-    assert read(path, text_column=columns).texts == ["Help me\nit broke", "Help me"]
+    assert read(path, text_column=columns).texts == ["Help me\n\nit broke", "Help me"]
     assert "Try --text-column data.title,data.selftext" in refusal(path)
     assert "no column 'data.bdoy'" in refusal(path, text_column="data.title,data.bdoy")
     assert "no column 'data.titel'" in refusal(path, text_column=["data.titel", "data.selftext"])
 
 
-def test_a_mastodon_outbox_with_a_boost(save):
+@pytest.mark.parametrize("start", ["", "/bucket"])
+def test_a_mastodon_outbox_with_a_boost(save, start):
     picture = save("", "media_attachments/files/1.png")
-    note = {"content": "<p>so good</p>", "attachment": [{"url": "/media_attachments/files/1.png"}]}
+    note = {
+        "content": "<p>so good</p>",
+        "attachment": [{"url": f"{start}/media_attachments/files/1.png"}],
+    }
     items = [
         {"type": "Create", "object": note},
         {"type": "Announce", "object": "https://a.example"},

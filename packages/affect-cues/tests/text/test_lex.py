@@ -41,6 +41,7 @@ def categories(text):
         ("can't sleep\ncheerful", 1),
         ("not #cheerful", -0.74),
         ("not a\ncheerful", -0.74),
+        ("No\n\ncheerful", 1),
         ("#NotCheerful", -0.74),
         ("I can't 😂", 1),
     ],

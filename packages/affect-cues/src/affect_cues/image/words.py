@@ -5,6 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..text.identify import language_of
+from ..text.language import known_share
+from ..text.tokens import tokenize
 from .furniture import (
     could_be_a_name,
     has_stamp,
@@ -24,6 +27,7 @@ LEAST_CONTRAST = 60
 LEAST_CONTRAST_ON_PHOTO = 130
 LEAST_CONFIDENCE = 0.8
 MOST_LENGTH = 500  # of all lines that are read, in line heights: about 1,200 letters
+LOOKALIKES = re.compile(r"[ABCEHKMOPTXY\d\W]{12,}")
 
 Block = list[Line]  # lines that stand close below one another
 
@@ -57,7 +61,14 @@ def picture_words(source: PictureSource) -> str:
     pixels = np.ascontiguousarray(pixels[:LONGEST_SIDE, :LONGEST_SIDE])
     lines = _read(_worth_reading(pixels))
     text = "\n".join(line.text for line in _by_the_author(lines))
-    return re.sub(r"(?<=\w-)\n", "", text).replace("\n", " ")
+    text = re.sub(r"(?<=\w-)\n", "", text).replace("\n", " ")
+    return "" if _is_misread_cyrillic(text) else text
+
+
+def _is_misread_cyrillic(text: str) -> bool:
+    """The model knows no Cyrillic, and reads its capitals as the Latin ones that they resemble."""
+    is_alike = LOOKALIKES.fullmatch(text) and language_of(text) == "en"  # no other was recognised
+    return bool(is_alike) and known_share(tokenize(text)) < 0.5
 
 
 def _worth_reading(pixels: Pixels) -> list[Line]:

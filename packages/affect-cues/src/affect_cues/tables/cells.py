@@ -70,14 +70,14 @@ def joined_pieces(cell: Any) -> str | None:
 
 
 def post_text(cells: Iterable[Any]) -> str:
-    """One post's cells of text, a line for each. One that repeats another is left out."""
+    """One post's cells of text, a paragraph for each. One that repeats another is left out."""
     texts: list[str] = []
     for cell in cells:
         if (joined := joined_pieces(parsed(cell))) is not None:
             texts.append(joined)
         else:
             texts += map(cell_text, cell if isinstance(cell, list) else [cell])
-    return "\n".join(dict.fromkeys(filter(None, texts)))
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
 
 def fold(text: str) -> str:

@@ -44,8 +44,9 @@ class PicturePaths:
             # That drive is not on this system: look for the path's end, longest first.
             readings = [written.parts[start:] for start in range(1, len(written.parts))]
         else:
-            # Mastodon's archive starts its own paths with a slash.
-            readings = [Path(own.replace("\\", "/")).parts for own in (name, name.lstrip("/"))]
+            # Mastodon's archive starts its own paths with a slash, and at times with more folders.
+            inside = re.sub(r"^/(.*/(?=media_attachments/))?", "", name)
+            readings = [Path(own.replace("\\", "/")).parts for own in (name, inside)]
         return str(next(filter(None, map(self._find, readings)), plain))
 
     @cached_property

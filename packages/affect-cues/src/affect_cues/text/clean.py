@@ -10,6 +10,7 @@ from .english import split_joined
 from .typed import as_typed
 
 PAUSE = "\0"
+PARAGRAPH = 3 * PAUSE  # a hashtag at the start of a line has two
 
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ′´`", "'")
@@ -65,7 +66,10 @@ def clean_text(text: str) -> str:
 
 
 def clean_with_pauses(text: str) -> str:
-    """As `clean_text`, with `PAUSE` before the first word of each hashtag and each later line."""
+    """As `clean_text`, with `PAUSE` before the first word of each hashtag and each later line.
+
+    After a blank line the mark is `PARAGRAPH`.
+    """
     return clean_typed(as_typed(text))
 
 
@@ -77,8 +81,8 @@ def clean_typed(text: str) -> str:
     text = _LINK.sub(" ", "".join(parts).strip())
     text = _RETWEET.sub(" ", _MENTION.sub(" ", text))
     text = _HASHTAG.sub(lambda found: f" {PAUSE}{_tag_words(found[1])}", text)
-    lines = (" ".join(line.split()) for line in text.splitlines())
-    return f" {PAUSE}".join(filter(None, lines))
+    lines = "\n".join(" ".join(line.split()) for line in text.splitlines()).strip("\n")
+    return re.sub("\n\n+", f" {PARAGRAPH}", lines).replace("\n", f" {PAUSE}")
 
 
 @lru_cache(maxsize=4096)

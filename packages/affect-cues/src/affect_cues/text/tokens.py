@@ -6,7 +6,7 @@ from typing import NamedTuple
 import regex
 from vaderSentiment.vaderSentiment import BOOSTER_DICT, NEGATE
 
-from .clean import PAUSE
+from .clean import PARAGRAPH, PAUSE
 from .emojis import EMOJI, emoji_word
 from .english import english_rank
 
@@ -51,14 +51,17 @@ def tokenize(cleaned: str) -> list[Token]:
     """Cut the output of `clean_with_pauses` into tokens.
 
     In "can't sleep 😭" and "can't sleep #sad" the end is a remark of its own. So no modifier
-    reaches an emoji, and one reaches into a hashtag or a new line only from just before it.
+    reaches an emoji, and one reaches into a hashtag or a new line only from just before it. None
+    reaches into a new paragraph.
     """
     spaced = _STANDS_ALONE.sub(r" \g<0> ", _LONG_SMILEY.sub(r"\1", cleaned))
     tokens: list[Token] = []
     start = 0
     for chunk in _MISSING_SPACE.sub(r"\g<0> ", spaced).split():
         here = len(tokens)
-        if chunk.startswith(PAUSE):
+        if chunk.startswith(PARAGRAPH):
+            start = here
+        elif chunk.startswith(PAUSE):
             earliest, start = max(start, here - LOOK_BACK), here
             while start > earliest and tokens[start - 1].text.lower() in _BRIDGES:
                 start -= 1
