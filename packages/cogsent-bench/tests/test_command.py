@@ -10,7 +10,9 @@ import pytest
 from affect_cues import InputError
 from click.testing import CliRunner
 from cogsent_bench.cli import main
-from cogsent_bench.experiments import VARIANTS
+from cogsent_bench.experiments import VARIANTS, variant_named
+from cogsent_bench.own_models import registered
+from cogsent_bench.study import _home
 from cogsent_models import RECIPES, load, model_settings
 from cogsent_models.networks.registry import MODELS
 from sklearn.metrics import f1_score
@@ -205,6 +207,21 @@ def test_a_class_in_a_file_is_a_row_and_its_saved_model_imports_nothing(
     with pytest.raises(InputError, match="No model is registered as 'my_file:MyHead'"):
         load(next(tmp_path.glob("runs/*/runs/*/*/model")))
     assert "my_file" not in sys.modules
+    assert mvsa("runs", "--model=majority").exit_code == 0
+    page = next(tmp_path.glob("runs/*/results.md")).read_text("utf-8")
+    assert "(" in cells(page.partition("\nmy_file:MyHead:")[2], "The majority class")[1]
+
+
+def test_a_change_to_a_file_that_a_class_imports_reuses_no_record(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(MODELS, "classes", dict(MODELS.classes))
+    (tmp_path / "with_parts.py").write_text(f"from own_parts import WIDTH{OWN_FILE}")
+    homes = set()
+    for width in (32, 64, 32):
+        (tmp_path / "own_parts.py").write_text(f"WIDTH = {width}")
+        name = registered(f"{tmp_path}/with_parts.py:MyHead")
+        homes.add(_home(variant_named(name), RECIPES["default"]))
+    assert len(homes) == 2
 
 
 @pytest.mark.parametrize(

@@ -233,7 +233,8 @@ def _study(
     summary = summarise(study.folder)
     write_page(summary, study.folder / "results.md")
     tables = Tables(summary)
-    click.echo(f"{tables.models(study.variants)}\n\n{tables.classes(study.variants)}")
+    click.echo(tables.models(study.variants))
+    click.echo(f"\nPrecision / recall / F1 of each class:\n\n{tables.classes(study.variants)}")
     say(f"\nAll tables, tests and plots are in {study.folder / 'results.md'}.")
     for model in study.saved_models():
         say(f"Saved {model}")

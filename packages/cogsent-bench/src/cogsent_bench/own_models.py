@@ -1,7 +1,9 @@
 """Models that the command line names as `my_file:MyHead`. No record or saved model can name one."""
 
+import inspect
 import pkgutil
 import sys
+from modulefinder import ModuleFinder
 from pathlib import Path
 
 from affect_cues import InputError
@@ -29,3 +31,12 @@ def register(name: str) -> None:
     if not (isinstance(head, type) and issubclass(head, Head)):
         raise InputError(f"{name} is not a subclass of cogsent_models.Head.")
     register_model(name)(head)
+
+
+def sources_beside(head: type[Head]) -> list[str]:
+    """The bytes of the class's file, and of all that it imports from the same folder."""
+    file = inspect.getfile(head)
+    finder = ModuleFinder([str(Path(file).parents[head.__module__.count(".")])])
+    finder.run_script(file)
+    files = sorted(filter(None, (vars(own)["__file__"] for own in finder.modules.values())))
+    return [Path(own).read_bytes().hex() for own in files]

@@ -14,6 +14,7 @@ from affect_cues import InputError, Sources, cue_set
 from cogsent_models import Head, Recipe, model_class, model_names, model_settings
 
 from cogsent_bench.experiments import INSPECTED, VARIANTS, Variant, variant_named
+from cogsent_bench.own_models import sources_beside
 from cogsent_bench.records import RECORD, STUDY, Records, read_failure, read_json, write_json
 from cogsent_bench.runs import LIBRARIES, Run
 from cogsent_bench.splits import Split, content_keys
@@ -79,8 +80,8 @@ class Study:
         unchanged = {
             name: entry
             for name, entry in before["variants"].items()
-            if variant_named(name).model in installed
-            and entry["folder"] == _home(variant_named(name), self.recipe)
+            if variant_named(name).model not in installed  # such as a class in an earlier command
+            or entry["folder"] == _home(variant_named(name), self.recipe)
         }
         joined = {
             "notes": notes,
@@ -187,6 +188,8 @@ def _home(variant: Variant, recipe: Recipe) -> str:
     heads = [kind for kind in model_class(variant.model).__mro__ if issubclass(kind, Head)]
     modules = _with_their_parts({kind.__module__ for kind in heads})
     source = [inspect.getsource(sys.modules[name]) for name in sorted(modules)]
+    if ":" in variant.model:
+        source += sources_beside(heads[0])
     return f"{variant.model.replace(':', '-')}-{_digest([settings, source])}"
 
 

@@ -11,7 +11,7 @@ from affect_cues import InputError
 from cogsent_models import measure
 
 from cogsent_bench.claims import GAINS, STRATA, key
-from cogsent_bench.experiments import INSPECTED, NETWORK
+from cogsent_bench.experiments import INSPECTED, NETWORK, VARIANTS
 from cogsent_bench.published import published
 from cogsent_bench.records import RECORD, Records, read_json, read_predictions
 from cogsent_bench.statistics import FIGURES, Scores
@@ -99,7 +99,6 @@ def _details(
             for name in classes
         },
         "unanswered": max(int((table["prediction"] == "").sum()) for table in tables.values()),
-        "seconds": float(np.median([run["seconds"] for run in runs])),
         "threads": int(np.median([run["threads"] for run in runs])),
         "parameters": runs[0]["parameters"],
         "encoders": [Path(own["name"]).name for s in streams for own in s["encoders"].values()],
@@ -110,6 +109,10 @@ def _details(
 def _gains(scores: dict[str, Scores], paper: dict[str, dict[str, float]]) -> dict[str, Any]:
     strata = [(f"{NETWORK}/{name}", f"no-dc2f/{name}") for name in STRATUM_NAMES]
     pairs = [(NETWORK, name) for name in scores if name != NETWORK and "/" not in name]
+    models = [name for name in scores if "/" not in name]
+    pairs += [
+        (own, name) for own in models if own not in VARIANTS for name in models if name != own
+    ]
     pairs += [pair for own in GAINS.values() for pair in own] + strata
     ours = {key(a, b): scores[a] - scores[b] for a, b in pairs if {a, b} <= scores.keys()}
     theirs = {

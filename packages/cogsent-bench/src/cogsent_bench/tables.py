@@ -65,13 +65,12 @@ class Tables:
                 _title(name),
                 "" if name in NO_ENCODER else ", ".join(row["encoders"]),
                 f"{row['parameters']:,}",
-                f"{row['seconds']:.0f}",
                 ", ".join(_trial(rate, f1, row["rate"]) for rate, f1 in row["trials"]),
             ]
             for name in names
             if (row := self.rows.get(name))
         ]
-        headers = ["encoders", "trained parameters", "seconds", "rates tried (validation F1)"]
+        headers = ["encoders", "trained parameters", "rates tried (validation F1)"]
         return _table(rows, ["model", *headers])
 
     def ablations(self, names: Iterable[str]) -> str:
@@ -88,7 +87,7 @@ class Tables:
                 [_difference(gain["accuracy"]), _test(gain["accuracy"])] if gain else [NOT_RUN, ""]
             )
 
-        ran = [name for name in [*FUSION, *self.added] if name in self.rows]
+        ran = [name for name in [*FUSION, *self.added] if name in self.rows and name != ours]
         best = max(ran, key=lambda n: np.mean(self.rows[n]["weighted_f1"]["values"]), default=None)
         rows = [
             [
