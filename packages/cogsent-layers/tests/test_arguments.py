@@ -32,6 +32,7 @@ BAD_CALLS = {
     "fuses 2 modalities, got 3; build it with modalities=3": lambda: dc2f([text] * 3),
     "with modalities=3 and pass them as one list": lambda: dc2f(text, image, image),
     "pass present= and masks= by name": lambda: dc2f([text, image], ones(2, 2).bool()),
+    "pass the modalities as a list": lambda: dc2f({"text": text, "image": image}),
     "fuses 3 modalities, got 2": lambda: DC2F(8, 2, modalities=3)(text, text),
     "modality 2 must have shape": lambda: DC2F(8, 2, modalities=3)([text, text, image]),
     "masks must be a list of 2": lambda: dc2f(tokens, image, masks=ones(2, 3).bool()),

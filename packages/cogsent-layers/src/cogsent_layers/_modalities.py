@@ -105,6 +105,8 @@ def listed(first: Any, second: Any, present: Any) -> list[Any]:
         if second is not None:
             raise TypeError("after a list of modalities, pass present= and masks= by name")
         return list(first)
+    if isinstance(first, dict):
+        raise TypeError("pass the modalities as a list, in the order of their widths")
     if isinstance(present, Tensor) and present.is_floating_point() and present.shape[-1] != 2:
         raise TypeError(
             "for three modalities, build the layer with modalities=3 and pass them as one list"

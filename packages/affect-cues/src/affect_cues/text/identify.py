@@ -88,8 +88,8 @@ def language_of(cleaned: str) -> str | None:
         An ISO 639-1 code; "zxx" if there are no words; "und" for a language that cannot be named;
         or None for what is no language, such as a hash, keyboard mashing or mojibake.
 
-    >>> [language_of(text) for text in ("sooo goood", "muy malo", "10/10", "asdfgh jkl")]
-    ['en', 'es', 'zxx', None]
+    >>> tuple(map(language_of, ("sooo goood", "muy malo", "10/10", "asdfgh jkl")))
+    ('en', 'es', 'zxx', None)
     """
     first = _LETTER.search(cleaned)  # skip a long opening of emoji or numbers
     start = max(first.start() - 100, 0) if first else 0
