@@ -32,6 +32,8 @@ def model():
         ("queue again #WorstDayEver", "negative"),
         ("new bike ❤️", "positive"),
         ("this 🤬", "negative"),
+        ("@shop 🤡🤡🤡", "negative"),
+        ("🚲", "neutral"),
         ("she left today 💔", "negative"),
         ("Love the design but it broke in a week", "negative"),
         ("I am anything but happy", "negative"),

@@ -94,12 +94,24 @@ def test_the_worst_group_and_the_change_are_found_and_a_tiny_group_is_not():
     negative = np.arange(1120) % 5 == 0
     negative[560::4] = negative[:3] = True  # all of Acme's, from the fifth week on
     brands[:3] = ["Tiny"] * 3
-    group, _, change = findings(negative, groups_in("brand", brands), periods_of(days(56, 20)))
+    group, change = findings(negative, groups_in("brand", brands), periods_of(days(56, 20)))
     assert group.words.startswith(
         "The brand that most clearly does worst is Acme: 60% of its 279 posts"
     )
     assert "the week of 29 Jan 2024. Since then, 100% of 140 posts for Acme" in change.words
     assert (change.count, change.selection["week"]) == (140, [4, 5, 6, 7])
+
+
+def test_each_brands_main_complaint_is_named():
+    brands = groups_in("brand", ["Acme"] * 6 + ["Bolt"] * 4 + ["Cora"] * 2)
+    topics = groups_in("topic", ["refund"] * 7 + ["battery"] * 5)
+    answers = Answers.of(pd.DataFrame({"p_negative": [1] * 12, "p_positive": 0}), MODEL)
+    found = Reader(answers, {"brand": brands}, {}).headlines(topics, [0, 1])
+    told = [(own.words, own.count) for own in found if own.words.startswith("For")]
+    assert told == [
+        ("For Acme, the posts that are negative speak most of “refund”.", 6),
+        ("For Bolt, the posts that are negative speak most of “battery”.", 3),
+    ]
 
 
 def test_chance_is_seldom_a_finding():

@@ -110,6 +110,16 @@ def test_the_command_names_the_cause_and_the_fix(saved, table, tmp_path):
     assert "3 Apr 2024" in text and "Confusion" not in text
 
 
+def test_dates_and_brands_are_used_unasked_and_a_plain_post_is_no_problem(report, table, caplog):
+    table = table.assign(Date=["2024-03-15", "2024-03-16"] * 15, Brand="a")
+    table.loc[0, "image"] = ""
+    page = report(table, examples=0)
+    assert all(own in page for own in ('id="time"', "By Brand", "No post had a problem"))
+    page = report(table.assign(Date="03/04/2024"), examples=0, group_columns="")
+    assert not any(own in page for own in ('id="time"', "By Brand"))
+    assert "--date-order dmy" in caplog.text
+
+
 def test_a_table_with_nothing_to_score_still_gets_a_report(report):
     table = pd.DataFrame({"text": [" ", ""], "label": "positive", "day": "2024-01-01", "by": "x"})
     assert "2 posts with nothing to read" in report(table, time_column="day", group_columns=["by"])

@@ -39,7 +39,7 @@ def _kept(folder: Path, name: str, write: Callable[[Path], None]) -> Converted:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name("lock")):  # other processes may be starting too
             if not found.is_whole():
-                log.warning(f"Converting {name} to run faster. This is done once.")
+                log.warning(f"Converting {name} to run faster. This is done once for each model.")
                 shutil.rmtree(draft := folder.with_name("draft"), ignore_errors=True)
                 write(draft)
                 for old in (folder, *conversions()[KEPT - 1 :]):

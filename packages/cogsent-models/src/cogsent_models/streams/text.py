@@ -1,6 +1,7 @@
 """The text stream: the cues of a post's words, and a vector for each of their tokens."""
 
 import logging
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -192,5 +193,7 @@ def both_ends(text: str) -> str:
 
 
 def encoder_text(text: Text) -> str:
-    """What the tokenizer gets of a post's text."""
-    return " ".join(spell_emoji(spell_stars(text.plain)).split())
+    """What the tokenizer gets of a post's text. Emoji without a feeling count only on their own."""
+    words = spell_emoji(spell_stars(text.plain)).split()
+    signs = dict.fromkeys(text.plain.replace(" ", ""))
+    return " ".join(words or (unicodedata.name(sign, "symbol").lower() for sign in signs))

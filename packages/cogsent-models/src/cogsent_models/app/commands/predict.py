@@ -1,6 +1,7 @@
 """`cogsent predict`."""
 
 import os
+from collections import Counter
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from affect_cues import Job
 
 PRECISION, DEVICE = "COGSENT_PRECISION", "COGSENT_DEVICE"
+
+MOST_NOTES = 6
 
 
 @click.command()
@@ -62,9 +65,7 @@ def predict(
         )
         options |= {"other_columns": other_columns(), "keep_blank": False}
         statuses = run_job(start, posts, output, **options)
-        if flagged := statuses.total() - statuses["ok"]:
-            note = f"{flagged:,} of {statuses.total():,} posts have a note in the status column."
-            click.echo(note, err=True)
+        _tell_notes(statuses)
         return
 
     writer, post = TableWriter(output), single_post(text, images, video, **options)
@@ -76,6 +77,14 @@ def predict(
         return
     with writer:
         writer.write(post.table, results)
+
+
+def _tell_notes(statuses: Counter[str]) -> None:
+    if noted := [(own, count) for own, count in statuses.most_common() if own != "ok"]:
+        flagged = f"{statuses.total() - statuses['ok']:,} of {statuses.total():,} posts"
+        listed = ", ".join(f"{own} ({count:,})" for own, count in noted[:MOST_NOTES])
+        more = " and others" * (len(noted) > MOST_NOTES)
+        click.echo(f"{flagged} have a note in the status column: {listed}{more}.", err=True)
 
 
 def _job(load: Load, settings: dict[str, str]) -> "Job":

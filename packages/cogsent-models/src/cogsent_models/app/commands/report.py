@@ -21,7 +21,11 @@ from cogsent_models.app.installed import check_report
 @click.argument("posts", type=click.Path(exists=True, path_type=Path))
 @click.option("-o", "--output", metavar="OUT.html", required=True, help="The page to write.")
 @click.option("--title", help="The page's heading.  [default: the name of POSTS]")
-@click.option("--time-column", metavar="NAME", help="Show the course over these dates or times.")
+@click.option(
+    "--time-column",
+    metavar="NAME",
+    help='Dates or times to show the course over, or "" for none.  [default: date, or the like]',
+)
 @click.option("--date-order", metavar="dmy|mdy|ymd", help="How to read a date like 03/04/2024.")
 @click.option(
     "--time-zone",
@@ -34,7 +38,7 @@ from cogsent_models.app.installed import check_report
     "group_columns",
     multiple=True,
     metavar="NAME",
-    help="Compare this column's values. It may be repeated.",
+    help="Compare this column's values. It may be repeated.  [default: brand or company]",
 )
 @click.option(
     "--label-column",

@@ -62,6 +62,8 @@ class Contents:
 
     def _notes(self) -> Facet:
         notes = [list(dict.fromkeys(notes_in(own))) for own in self.results["status"].tolist()]
+        for number in np.flatnonzero(self.answers.scored):  # a plain post is no problem
+            notes[number] = [own for own in notes[number] if own not in ("no picture", "no video")]
         for number in np.flatnonzero(self.periods.notes) if self.periods else ():
             notes[number].append(str(self.periods.notes[number]))  # type: ignore[union-attr]
         return Facet.of_lists("Note", notes)

@@ -15,7 +15,7 @@ ANSWER, TOPIC = "answer", "topic"
 RISK = 0.01
 """How often each kind of finding may come by chance. It is shared among all that is compared."""
 FEWEST_POSTS, LEAST_GAP = 20, 0.05
-MOST_KINDS, MOST_FOLLOWED = 12, 50
+MOST_KINDS, MOST_FOLLOWED, MOST_TOLD = 12, 50, 3
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,12 @@ class Reader:
             return []
         found = [self._overall(), *self._complaints(topics, of_first)]
         found += [self._worst(key, own, len(self.groups)) for key, own in self.groups.items()]
+        for key, own in [*self.groups.items()][:1]:
+            found += self._complaints_in(key, own, topics, of_first)
         for key, own in self.periods.items():
-            found += [self._worst(key, own, 1), self._change(key, own)] * (len(own.values) > 1)
+            if len(own.values) > 1:
+                both = [self._worst(key, own, 1), self._change(key, own)]
+                found += [one for one in both if one.count] or both
         return found
 
     def _overall(self) -> Headline:
@@ -68,6 +72,22 @@ class Reader:
             words = f"The posts that are {kind.words} speak most of {names}."
             count = int((posts & topics.having(main)).sum())
             yield Headline(words, count, {ANSWER: kind.values, TOPIC: main})
+
+    def _complaints_in(
+        self, key: str, groups: Facet, topics: Facet, ranked: Sequence[int]
+    ) -> Iterator[Headline]:
+        """The main topic of each of the groups that have the most such posts."""
+        kind = self.kinds[0]
+        for group in np.argsort(-groups.count(self._are(kind)), kind="stable")[:MOST_TOLD].tolist():
+            counts = topics.count(self._are(kind) & groups.having([group]))
+            main = max(ranked, key=counts.item, default=None)
+            if main is not None and counts[main] >= 3 and groups.values[group] != BLANK:
+                words = (
+                    f"For {shorten(groups.values[group], 80)}, the posts that are {kind.words} "
+                    f"speak most of “{topics.values[main]}”."
+                )
+                chosen = {ANSWER: kind.values, TOPIC: [main], key: [group]}
+                yield Headline(words, int(counts[main]), chosen)
 
     def _worst(self, key: str, facet: Facet, columns: int) -> Headline:
         """Of the values that lie above the rest beyond chance, the one that is surely highest."""

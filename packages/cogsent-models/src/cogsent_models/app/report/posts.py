@@ -1,5 +1,7 @@
 """The posts of a report, with their results: read from the table, or else scored now."""
 
+import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -21,6 +23,9 @@ from cogsent_models.streams.transcript import TRANSCRIPT
 
 RESULT_COLUMNS = ("prediction", "status", "text_sentiment", "image_sentiment", "conflict")
 RESCORE = "Name the model that wrote it with --model, or score the posts again with --rescore."
+DATES, BRANDS = "date|day|time|timestamp|(created|published).?(at|utc)?", "brand|company"
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -118,6 +123,26 @@ def _with_streams(results: pd.DataFrame, cells: pd.DataFrame, classes: list[str]
         results[column] = keys.where(keys.isin(classes))
         streams.append(keys.map(numbers).fillna(-1).to_numpy(int))
     return results.assign(conflict=conflicts(streams, classes).fillna(False).astype(bool))
+
+
+def usual_time_column(posts: Posts, order: str | None, zone: str) -> str | None:
+    """The first column that is named like one of dates, if those can be read beyond doubt."""
+    if not (name := _first_named(posts, DATES)):
+        return None
+    try:
+        return name if read_times(posts.column(name, ""), order, zone).notna().any() else None
+    except InputError as error:
+        log.warning(f"The report has no course over time. {error}")
+        return None
+
+
+def usual_group_column(posts: Posts) -> str:
+    return _first_named(posts, BRANDS)
+
+
+def _first_named(posts: Posts, names: str) -> str:
+    columns = map(str, posts.table.columns)
+    return next((own for own in columns if re.fullmatch(names, label_key(own))), "")
 
 
 def stream_columns(results: pd.DataFrame) -> list[str]:

@@ -16,7 +16,7 @@ from jinja2.utils import htmlsafe_json_dumps
 from cogsent_models.app.library import AnyModel, load
 from cogsent_models.app.report.contents import Contents
 from cogsent_models.app.report.examples import MAX_EXAMPLES, Example, galleries
-from cogsent_models.app.report.posts import ReportPosts
+from cogsent_models.app.report.posts import ReportPosts, usual_group_column, usual_time_column
 from cogsent_models.app.report.quality import quality
 from cogsent_models.app.report.scripts import hashes, scripts
 from cogsent_models.app.views import tables
@@ -55,10 +55,12 @@ def write_report(
         output: The page's file. It appears whole or not at all.
         model: The default is the shipped model.
         title: The default is the table's file name.
-        time_column: The column of dates or times.
+        time_column: The column of dates or times. The default is one with a name such as "date",
+            and "" is none.
         date_order: "dmy", "mdy" or "ymd", where dates such as 03/04/2024 leave it open.
         time_zone: The zone of the chart, and of times that state none, such as "Europe/Paris".
-        group_columns: The columns whose values to compare.
+        group_columns: The columns whose values to compare. The default is "brand" or "company" if
+            there is one, and "" is none.
         label_column: The true classes. The default is "label" if there is one, and "" is none.
         label_map: The classes that labels stand for, such as {0: "negative", 4: "positive"}.
         examples: How many posts to show and explain under each heading.
@@ -74,13 +76,17 @@ def write_report(
         model = model or load()
         options |= {"other_columns": other_columns(), "keep_blank": False, "progress": progress}
         options.setdefault("conversation_column", CONVERSATION)
+        table = Posts.join(read_posts(posts, chunk_size=10_000, **options))
+        if time_column is None:
+            time_column = usual_time_column(table, date_order, time_zone)
+        groups = [group_columns] if isinstance(group_columns, str) else group_columns
         given = ReportPosts.of(
-            Posts.join(read_posts(posts, chunk_size=10_000, **options)),
+            table,
             model,
             time_column=time_column,
             date_order=date_order,
             time_zone=time_zone,
-            group_columns=[group_columns] if isinstance(group_columns, str) else group_columns,
+            group_columns=[own for own in groups or [usual_group_column(table)] if own],
             label_column=label_column,
             label_map=label_map,
         )
