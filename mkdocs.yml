@@ -16,6 +16,7 @@ exclude_docs: |
   !/packages/*/CITATION.cff
   !/packages/*/examples/*.py
   !/packages/affect-cues/src/affect_cues/text/groups.py
+  !/packages/cogsent-models/src/cogsent_models/reasoning/hourglass.lp
 not_in_nav: |
   /benchmarks/results/
   /packages/*/training/README.md
