@@ -67,7 +67,8 @@ def correct(features, labels, learned, held):
 def cross_validated(features, labels):
     """For each post, the percentage of the repeats in which it got its class."""
     folds = RepeatedStratifiedKFold(n_repeats=REPEATS, random_state=0).split(labels, labels)
-    scores = Parallel(-1)(delayed(correct)(scale(features), labels, *own) for own in folds)
+    scaled = scale(features.astype(float))
+    scores = Parallel(-1)(delayed(correct)(scaled, labels, *own) for own in folds)
     return 100 * np.sum(scores, 0) / REPEATS
 
 
