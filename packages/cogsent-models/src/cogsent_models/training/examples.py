@@ -16,7 +16,7 @@ from torch.nn import functional as F
 from cogsent_models.arrays import digest
 from cogsent_models.networks.batches import Batch, Scores
 from cogsent_models.networks.head import spans_of
-from cogsent_models.notes import Kind
+from cogsent_models.notes import Kind, Note
 from cogsent_models.posts import LabelledPosts
 from cogsent_models.results.tasks import Score, Task
 from cogsent_models.streams.stream import POST, STREAMS
@@ -82,7 +82,7 @@ class Examples:
         usable = (truth[POST] >= 0) & np.any([truth[name] >= 0 for name in spools], axis=0)
         read = (own for own in spools.values() if any(own.lengths) or _has_faults(own))
         # The face and the voice both note what is wrong with one clip.
-        notes = reduce(or_, (Counter(spool.notes) for spool in read), Counter())
+        notes = reduce(or_, (Counter(spool.notes) for spool in read), Counter[Note]())
         posts.warn_of(note.words for note in notes.elements())
         posts.warn_left_out(usable)
 
