@@ -33,7 +33,7 @@ class Rule:
     def atoms(self) -> Iterator[tuple[str, list[str]]]:
         """Each atom's predicate and arguments, with "" for one that is no plain name."""
         for literal in (self.parsed.head, *self.parsed.body):
-            own = getattr(getattr(literal, "atom", None), "symbol", None)
+            own = _symbol_of(literal)
             if own and own.ast_type is ast.ASTType.Function:
                 kinds = ((term, term.ast_type) for term in own.arguments)
                 yield own.name, [str(t) * (kind is ast.ASTType.SymbolicTerm) for t, kind in kinds]
@@ -131,8 +131,12 @@ def _checked(statement: ast.AST) -> bool:
     return True
 
 
+def _symbol_of(literal: ast.AST) -> ast.AST | None:
+    return getattr(getattr(literal, "atom", None), "symbol", None)
+
+
 def _is_denied(literal: ast.AST) -> bool:
-    symbol = getattr(getattr(literal, "atom", None), "symbol", None)
+    symbol = _symbol_of(literal)
     return bool(symbol and symbol.ast_type is ast.ASTType.UnaryOperation)
 
 

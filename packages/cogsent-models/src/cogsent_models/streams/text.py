@@ -194,6 +194,7 @@ def both_ends(text: str) -> str:
 
 def encoder_text(text: Text) -> str:
     """What the tokenizer gets of a post's text. Emoji without a feeling count only on their own."""
-    words = spell_emoji(spell_stars(text.plain)).split()
+    if words := spell_emoji(spell_stars(text.plain)).split():
+        return " ".join(words)
     signs = dict.fromkeys(text.plain.replace(" ", ""))
-    return " ".join(words or (unicodedata.name(sign, "symbol").lower() for sign in signs))
+    return " ".join(unicodedata.name(sign, "symbol").lower() for sign in signs)
