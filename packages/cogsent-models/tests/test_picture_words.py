@@ -34,6 +34,16 @@ def test_the_reader_does_not_run_on_a_picture_that_the_gate_passes_over(model, c
     assert row[["image_text", "text_sentiment"]].isna().all()
 
 
+def test_a_picture_whose_words_are_illegible_does_not_count(model, card, monkeypatch):
+    monkeypatch.setattr(picture_words, "picture_words", lambda cell: None)
+    reader = gated(model, True)
+    reader.featurizer = reader.featurizer.without_cache()
+    results = reader.predict([None, "the bus"], [card, card])
+    assert results["status"].str.contains("picture has illegible words").all()
+    assert results["prediction"].isna().tolist() == [True, False]
+    assert results["confidence"][1] == pytest.approx(model.predict(["the bus"])["confidence"][0])
+
+
 def test_an_explanation_weighs_those_words(model, card):
     explanation = gated(model, True).explain(image=card)
     assert [word.text for word in explanation.words] == WORDS.split()

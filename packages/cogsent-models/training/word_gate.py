@@ -20,7 +20,10 @@ LEAN = 1.0
 
 
 def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:
-    """The table with each picture's `summary` and `cues`, and its `words` if the gate picks it."""
+    """The table with each picture's `summary` and `cues`, and its `words` if the gate picks it.
+
+    A picture whose words are illegible is left out.
+    """
     streams = {
         "text": StreamConfig(),
         "image": ImageStream.configure(None, DEFAULT, published=False),
@@ -29,6 +32,7 @@ def survey(table: pd.DataFrame, gate: dict | None) -> pd.DataFrame:
     featurizer.encoders["image"].freeze({}, best_device())
     posts = featurizer.posts({"image": list(table["image"])}, streams)
     read = [post["image"] for post in tqdm(posts, "Looking at pictures", len(table))]
+    table, read = table[[own.present for own in read]], [own for own in read if own.present]
     return table.assign(
         summary=[own.tokens[0].astype(np.float32) for own in read],
         cues=[own.cues for own in read],

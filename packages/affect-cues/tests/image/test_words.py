@@ -9,6 +9,7 @@ from affect_cues import read_picture
 from affect_cues.image import ocr, words
 from affect_cues.image.furniture import is_credit, is_furniture
 from affect_cues.image.words import picture_words
+from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
@@ -90,6 +91,17 @@ def test_a_card_keeps_words_that_would_be_buttons_on_a_screen():
         write(card, text, (250, 150 + 90 * index), 56, "white", anchor="mm")
     write(card, "Lovely Quotes", (250, 475), 16, "white", anchor="mm")
     assert picture_words(card) == "Follow your heart today"
+
+
+@pytest.mark.parametrize(
+    "text", ["Ужасный сервис, посылку потеряли", "خدمة سيئة جدا ولن أطلب مرة أخرى"]
+)
+def test_a_screenshot_in_an_unknown_script_is_not_taken_for_one_without_words(text):
+    screen = write(Image.new("RGB", (700, 220), "white"), "Ivan Petrov", (30, 20), 22)
+    ImageDraw.Draw(screen).text(
+        (30, 90), text, "black", ImageFont.truetype(findfont("DejaVu Sans"), 30)
+    )
+    assert picture_words(screen) is None
 
 
 @pytest.mark.parametrize(("text", "kept"), [("MHE TAK XOPOO", False), ("THE CAT ATE MY HAT", True)])

@@ -32,10 +32,11 @@ LOOKALIKES = re.compile(r"[ABCEHKMOPTXY\d\W]{12,}")
 Block = list[Line]  # lines that stand close below one another
 
 
-def picture_words(source: PictureSource) -> str:
+def picture_words(source: PictureSource) -> str | None:
     """The author's words in anything that `read_picture` reads, in reading order.
 
-    A picture that has none, or that cannot be read, gives "". Threads may call this at once.
+    A picture that has none, or that cannot be read, gives "". A screen or a card whose words are
+    mostly illegible, as those of an unknown script are, gives None. Threads may call this at once.
 
     Pass the file rather than a `Picture`, which is already reduced and may have lost its small
     print. These lines are left out:
@@ -60,9 +61,23 @@ def picture_words(source: PictureSource) -> str:
         return ""
     pixels = np.ascontiguousarray(pixels[:LONGEST_SIDE, :LONGEST_SIDE])
     lines = _read(_worth_reading(pixels))
-    text = "\n".join(line.text for line in _by_the_author(lines))
+    own = _by_the_author([line for line in lines if _is_legible(line)])
+    lost = sum(line.length for line in lines if _is_lost(line))
+    if lost > sum(line.length for line in own if not _is_lost(line)) and _is_page(pixels):
+        return None
+    text = "\n".join(line.text for line in own)
     text = re.sub(r"(?<=\w-)\n", "", text).replace("\n", " ")
     return "" if _is_misread_cyrillic(text) else text
+
+
+def _is_legible(line: Line) -> bool:
+    return bool(line.text) and line.confidence >= LEAST_CONFIDENCE
+
+
+def _is_lost(line: Line) -> bool:
+    """The model skips letters that it does not know. Even Chinese has one for each line height."""
+    letters = sum(map(str.isalnum, line.text)) if _is_legible(line) else 0
+    return line.length > 6 and letters < 0.4 * line.length
 
 
 def _is_misread_cyrillic(text: str) -> bool:
@@ -147,12 +162,13 @@ def _is_caption(block: Block) -> bool:
 
 
 def _read(lines: list[Line]) -> list[Line]:
-    left = float(MOST_LENGTH)
+    left, read = float(MOST_LENGTH), []
     for line in lines:
         if line.length <= left:
             line.read()
+            read.append(line)
             left -= line.length + 1
-    return [line for line in lines if line.text and line.confidence >= LEAST_CONFIDENCE]
+    return read
 
 
 def _by_the_author(lines: list[Line]) -> list[Line]:

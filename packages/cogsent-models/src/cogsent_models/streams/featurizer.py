@@ -129,7 +129,7 @@ class Featurizer:
             if self.gate and picture_words.carries_words(reading, self.gate)
         }
         found = self._once(picture_words.read_words, chosen, picture_words.IMAGE_TEXT)
-        read = (own._replace(facts=found.get(own.key, own).facts) for own in readings)
+        read = (picture_words.with_facts(own, found.get(own.key)) for own in readings)
         return [as_one(list(islice(read, len(post))), choose) for post in posts]
 
     def _once(

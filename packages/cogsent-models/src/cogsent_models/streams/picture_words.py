@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 from affect_cues import in_threads, picture_words, text_of
 
+from cogsent_models.streams.image import ImageStream
 from cogsent_models.streams.stream import Reading
 
 GATE = "words"
 """The part of a model's weights that says which pictures to read. Without it none is read."""
 IMAGE_TEXT = "image_text"
+UNREAD = "picture has illegible words"
 
 
 def carries_words(picture: Reading, gate: Mapping[str, Any]) -> bool:
@@ -21,7 +23,14 @@ def carries_words(picture: Reading, gate: Mapping[str, Any]) -> bool:
 def read_words(cells: Sequence[Any]) -> list[Reading]:
     """The words of each picture, in the form that the cache keeps."""
     found = in_threads(picture_words, cells)
-    return [Reading(np.zeros(0), facts={IMAGE_TEXT: words}) for words in found]
+    return [Reading(np.zeros(0), facts={} if own is None else {IMAGE_TEXT: own}) for own in found]
+
+
+def with_facts(picture: Reading, words: Reading | None) -> Reading:
+    """A screenshot says nothing but its words, so without them it counts as unreadable."""
+    if words is None:
+        return picture
+    return picture._replace(facts=words.facts) if words.facts else ImageStream.missing(UNREAD)
 
 
 def with_words(typed: Any, words: str | None) -> Any:

@@ -15,6 +15,7 @@ _LEFT_OUT = {  # a pattern, what happened and what to do; the first that matches
     r"^text in no known": ("It looks like a code or garbled letters", "Check the encoding."),
     r"^few known words": ("This model knows only English", "Use the shipped model for this text."),
     r"^encoder for other": ("The text is not English", "Run it again while you are online."),
+    r"illegible": ("Its words are blurred or in an unknown script", "Type them in as the text."),
     r"picture|video|array": ("The file could not be read", "Check that it opens, or replace it."),
     r"": ("That part could not be read", "Check it in your table."),
 }
