@@ -87,6 +87,16 @@ def test_a_bluesky_feed(save):
 
 
 @pytest.mark.parametrize("columns", [["data.title", "data.selftext"], "data.title,data.selftext"])
+def test_a_qualtrics_survey_without_its_rows_of_questions_and_ids(save):
+    lines = [
+        "ResponseId,Q1",
+        "Response ID,How was your stay?",
+        '"{""ImportId"":""_recordId""}","{""ImportId"":""QID1_TEXT""}"',
+        *(f"R_{number},{text}" for number, text in enumerate(TEXTS)),
+    ]
+    assert read(save("\n".join(lines), "survey.csv"), text_column="Q1").texts == TEXTS
+
+
 def test_a_reddit_listing_with_title_and_body(save, columns):
     children = [
         {"kind": "t3", "data": {"title": "Help me", "selftext": t}} for t in ("it broke", "")

@@ -63,11 +63,19 @@ def records_below(header: Header, rows: Iterable[Sequence[Any]], advice: str) ->
             continue
         if header.row and width > 1 and texts == header.names:
             continue
+        if number <= header.row + 2 and _is_survey_heading(header, texts):
+            continue
         if any(text.strip() for text in texts[width:]):
             raise InputError(
                 f"row {number} has {len(cells)} cells, but the table has {width} columns. {advice}"
             )
         yield number, [*cells[:width], *[None] * (width - len(cells))]
+
+
+def _is_survey_heading(header: Header, texts: Sequence[str]) -> bool:
+    """Under its header, Qualtrics writes a row with the questions, and one with their ids."""
+    response = dict(zip(header.names, texts, strict=False)).get("ResponseId")
+    return response in ("Response ID", '{"ImportId":"_recordId"}')
 
 
 def unbroken(rows: Iterable[list[str]], header: Header, advice: str) -> Iterator[list[str]]:
