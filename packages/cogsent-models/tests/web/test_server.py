@@ -156,6 +156,12 @@ def test_a_table_comes_back_as_predict_writes_it(serve, saved, unseen, tmp_path,
     assert not list(temporary.iterdir())
 
 
+def test_the_page_is_offered_the_columns_that_the_command_would_take(serve):
+    table = "Created At,Brand,Text\n2024-01-01,Acme,fine\n"
+    found = serve().post("/api/columns", files={"table": ("posts.csv", table)}).json()
+    assert (found["time"], found["group"], found["text"]) == ("Created At", "Brand", "Text")
+
+
 def test_a_tables_fault_names_the_upload_and_the_field(serve):
     client = serve()
     files = {"table": ("mine.csv", "text\ncafé\n".encode("cp1252"))}

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -127,7 +127,7 @@ def _with_streams(results: pd.DataFrame, cells: pd.DataFrame, classes: list[str]
 
 def usual_time_column(posts: Posts, order: str | None, zone: str) -> str | None:
     """The first column that is named like one of dates, if those can be read beyond doubt."""
-    if not (name := _first_named(posts, DATES)):
+    if not (name := first_named(posts.table.columns, DATES)):
         return None
     try:
         return name if read_times(posts.column(name, ""), order, zone).notna().any() else None
@@ -137,12 +137,11 @@ def usual_time_column(posts: Posts, order: str | None, zone: str) -> str | None:
 
 
 def usual_group_column(posts: Posts) -> str:
-    return _first_named(posts, BRANDS)
+    return first_named(posts.table.columns, BRANDS)
 
 
-def _first_named(posts: Posts, names: str) -> str:
-    columns = map(str, posts.table.columns)
-    return next((own for own in columns if re.fullmatch(names, label_key(own))), "")
+def first_named(columns: Iterable[object], names: str) -> str:
+    return next((own for own in map(str, columns) if re.fullmatch(names, label_key(own))), "")
 
 
 def stream_columns(results: pd.DataFrame) -> list[str]:

@@ -13,6 +13,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import Response
 
 from cogsent_models.app.installed import check_report
+from cogsent_models.app.report.posts import BRANDS, DATES, ReportPosts, first_named
 from cogsent_models.app.server.forms import Images, Upload, blank
 from cogsent_models.app.server.scoring import UPLOADED, score
 from cogsent_models.app.server.tables import in_api_words, read_columns, read_table, results_file
@@ -77,9 +78,10 @@ TablePosts = Annotated[Posts, Depends(table_posts)]
 
 @router.post("/columns", summary="List a table's columns")
 async def columns(request: Request, file: TableFile) -> dict[str, Any]:
-    """Their `names`, and the likeliest for the `text`, the `image` and the `video`."""
+    """Their `names`, and the likeliest for the `text`, `image`, `video`, `time` and `group`."""
     found = await run_in_threadpool(read_columns, limits=request.app.state.limits, **file)
-    return found._asdict()
+    time, group = (first_named(found.names, own) for own in (DATES, BRANDS))
+    return found._asdict() | {"time": time, "group": group}
 
 
 @router.post("/table", summary="Score a table", response_class=Response)
@@ -109,7 +111,6 @@ async def report(
 ) -> dict[str, str]:
     """The `report` as a page, and the file of `results` in base64."""
     check_report()
-    from cogsent_models.app.report.posts import ReportPosts
     from cogsent_models.app.report.write import page_of
 
     model = request.app.state.worker.model

@@ -4,7 +4,6 @@ import { Files } from "./files.js";
 import { Answer, send } from "./requests.js";
 
 const NO_COLUMN = '""';
-const DATES = /^(date|day|time|timestamp|created.?(at|utc)?|published.?(at)?)$/i;
 
 const form = find("#table form");
 const answer = new Answer(form, find("#table .answer"));
@@ -21,12 +20,12 @@ function offer(name, names, chosen, none = NO_COLUMN) {
 async function offerColumns(signal) {
   columns.hidden = columns.disabled = true;
   if (!table.entries.length) return [];
-  const { names, text, image, video } = await (await send("api/columns", form, [table], signal)).json();
+  const { names, text, image, video, time, group } = await (await send("api/columns", form, [table], signal)).json();
   offer("text_column", names, text);
   offer("image_column", names, image);
   offer("video_column", names, video);
-  offer("time_column", names, names.find((name) => DATES.test(name)), "");
-  offer("group_column", names, null, "");
+  offer("time_column", names, time, "");
+  offer("group_column", names, group, "");
   columns.hidden = columns.disabled = false;
   return [];
 }
