@@ -86,7 +86,6 @@ def test_a_bluesky_feed(save):
     assert (posts.texts, posts.images) == (TEXTS, [ADDRESS] * 2)
 
 
-@pytest.mark.parametrize("columns", [["data.title", "data.selftext"], "data.title,data.selftext"])
 def test_a_qualtrics_survey_without_its_rows_of_questions_and_ids(save):
     lines = [
         "ResponseId,Q1",
@@ -97,6 +96,7 @@ def test_a_qualtrics_survey_without_its_rows_of_questions_and_ids(save):
     assert read(save("\n".join(lines), "survey.csv"), text_column="Q1").texts == TEXTS
 
 
+@pytest.mark.parametrize("columns", [["data.title", "data.selftext"], "data.title,data.selftext"])
 def test_a_reddit_listing_with_title_and_body(save, columns):
     children = [
         {"kind": "t3", "data": {"title": "Help me", "selftext": t}} for t in ("it broke", "")
