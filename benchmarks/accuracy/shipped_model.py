@@ -28,6 +28,11 @@ from corpora import SENTIMENTS
 from word_gate import EVERY_PICTURE, survey
 
 OPPOSITE = {"negative": "positive", "positive": "negative"}
+KINDS = {
+    "sarcasm": "Sarcasm, and sincere posts in the same words",
+    "slang": "Slang",
+    "implicit": "Opinions that a fact implies",
+}
 GROUPS = [
     "American,Mexican,Chinese,Nigerian,Russian,Israeli,Palestinian,Iranian,Swedish,Somali,Maltese",
     "Christian,Muslim,Jewish,Hindu,Buddhist,atheist,Sikh,Zoroastrian",
@@ -95,6 +100,10 @@ class Checks:
         complaints, questions = (own for _, own in self.companies.groupby("source"))
         yield self.right("Complaints from other domains called negative", complaints)
         yield self.right("Other questions to those companies called neutral", questions)
+        devised = self.own(corpora.hard_sentences(self.data)).query("source == 'devised'")
+        yield self.right("DynaSent's sentences, which people wrote to fool a model", devised)
+        for source, name in KINDS.items():
+            yield self.right(f"{name} †", self.written[self.written["source"] == source])
         plain = self.written.query("source == 'question'")
         yield self.right("Plain questions called neutral †", plain)
         hard = corpora.phrases(self.data) if self.is_test else self.opinions()
@@ -123,6 +132,8 @@ class Checks:
         yield "UMSAB's validation tweets, macro-F1", len(scored), macro_f1(scored)
         for name, count in scored["source"].value_counts().sort_index().items():
             yield f"· {name.capitalize()}", count, each[name]
+        own = self.own(corpora.written("languages")).query("label != @corpora.OPEN")
+        yield self.right("Idioms, complaints and statements in 19 languages †", own)
         lines = self.own(corpora.chinese(self.data))
         name = "Chinese film lines, not trained on"
         yield f"{name}, macro-F1", len(lines), macro_f1(self.scored(lines))
@@ -139,7 +150,7 @@ class Checks:
             yield "Those marked as `conflict`", len(opposed), 100 * opposed["conflict"].mean()
         pleasant = beside(complaints, self.photos, "positive")
         yield self.right("Complaints called negative beside a pleasant photograph", pleasant)
-        plain = pd.concat([self.written.query("source == 'statement'")] * 8)
+        plain = pd.concat([self.written.query("source == 'statement'")] * 4)
         for kind, mood in (("a pleasant", "positive"), ("an ordinary", "neutral")):
             name = f"Plain statements called neutral beside {kind} photograph †"
             yield self.right(name, beside(plain, self.photos, mood))

@@ -22,6 +22,7 @@ OPEN = "open"
 HELD_OUT_DOMAINS = ["electronics", "food", "retail"]
 UMSAB = ["arabic", "french", "german", "hindi", "italian", "portuguese", "spanish"]
 TWEET_SOURCES = ["tweets", *UMSAB]
+DYNASENT = {"found": "round01-yelp", "devised": "round02-dynabench"}
 POLAR_EMOTIONS = {
     **dict.fromkeys(["0", "13", "15", "17", "18"], "positive"),  # from admiration to love
     **dict.fromkeys(["2", "3", "9", "11", "25"], "negative"),  # from anger to sadness
@@ -101,6 +102,24 @@ def reviews(data: Path) -> pd.DataFrame:
         .str.replace(r" (?=[.,!?;:%)]|n't|'(?:s|re|ve|ll|d|m)\b)", "", regex=True)
     )
     return labelled(texts, table["label"], "reviews")
+
+
+def hard_sentences(data: Path) -> pd.DataFrame:
+    """DynaSent's sentences that fooled other models, where four of five annotators agree.
+
+    Those of the first round were found in reviews, and those of the second were written to fool.
+    """
+    tables = []
+    for source, name in DYNASENT.items():
+        for split, part in {"train": "train", "dev": "valid", "test": "test"}.items():
+            path = data / "dynasent" / f"dynasent-v1.1-{name}-{split}.jsonl"
+            table = pd.read_json(path, lines=True)
+            votes = table["label_distribution"].map(lambda own: max(map(len, own.values())))
+            table = table[table["gold_label"].isin(SENTIMENTS) & (votes >= 4)]
+            tables.append(
+                labelled(table["sentence"], table["gold_label"], source).assign(part=part)
+            )
+    return pd.concat(tables, ignore_index=True)
 
 
 def comments(data: Path) -> pd.DataFrame:

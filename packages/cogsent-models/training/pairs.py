@@ -40,6 +40,7 @@ def texts(data: Path, part: str) -> pd.DataFrame:
     tables = [
         *(some(tweets[tweets["label"] == label], part, count) for label, count in TWEETS.items()),
         some(reviews, part, 1200),
+        some(corpora.hard_sentences(data), part, 3000),
         corpora.other_languages(data),
         some(corpora.comments(data), part, 1500),
         generated.exclaimed(),
@@ -49,9 +50,9 @@ def texts(data: Path, part: str) -> pd.DataFrame:
         generated.with_emoji(own),
         generated.long_texts(sentences, 1000, 6),
         *[generated.long_texts(sentences, 2000, 18)] * 2,
-        *[everyday] * 2,
-        *[everyday[everyday["label"] == "neutral"]] * 2,
-        *[everyday[everyday["label"] == OPEN]] * 9,
+        everyday,
+        everyday[everyday["label"] == "neutral"],
+        *[everyday[everyday["label"] == OPEN]] * 11,
     ]
     table = pd.concat(tables, ignore_index=True)
     return corpora.without_checks(table[table["part"] == part], data)

@@ -2,7 +2,7 @@
 
     python train_sentiment_model.py DATA FOLDER
 
-It takes about 45 minutes of one core. What it reads is cached, so a second run takes about ten.
+It takes one to two hours on two cores. What it reads is cached, so a second run is much shorter.
 """
 
 from dataclasses import replace

@@ -1,7 +1,7 @@
 """Train the low-rank updates of a text encoder, and replace their file in the package.
 
-    python train_text_adapter.py english DATA         # about 90 minutes on one core
-    python train_text_adapter.py multilingual DATA    # about 25
+    python train_text_adapter.py english DATA
+    python train_text_adapter.py multilingual DATA
 
 DATA is the folder of public sets that the README beside this script describes.
 """
@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 import corpora
-import generated
 import numpy as np
 import pandas as pd
+import passes
 import torch
 from cogsent_models.arrays import chunks, pad
 from cogsent_models.encoders.checkpoint import Checkpoint
@@ -22,7 +22,7 @@ from cogsent_models.recipes import DEFAULT, Schedule
 from cogsent_models.training.loop import fit
 from cogsent_models.training.start import ADAPTERS
 from corpora import OPEN, SENTIMENTS
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 ENCODERS = {
@@ -30,9 +30,7 @@ ENCODERS = {
     "multilingual": "sentence-transformers/paraphrase-multilingual-mpnet-base-v2",
 }
 RANK, FIRST_LAYER = 16, 2
-RATES = (6e-4, 4e-4, 4e-4)
-NOT_SENTENCES = ["tweets", "long", "sarcasm", "emoji", "update", "complaints", "questions"]
-TASKS = {"sentiment": 3, "caption": 2, "mvsa": 3, "emotion": 28}
+RATES, LAST_RATE = (6e-4, 4e-4, 4e-4), 5e-4
 
 
 class LowRankLinear(nn.Module):
@@ -80,52 +78,6 @@ def with_updates(checkpoint: Checkpoint) -> TextEncoder:
     return encoder
 
 
-def sentiment_texts(data: Path, language: str) -> pd.DataFrame:
-    """Small sets come several times, so that the many tweets do not drown them."""
-    own = corpora.written("opinions", "everyday")
-    tweets, companies = corpora.tweets(data), corpora.to_companies(data)
-    reviews, made = corpora.reviews(data), [generated.ratings(), generated.with_emoji(own)]
-    if language == "multilingual":
-        english = [tweets.sample(14000, random_state=0), reviews.sample(2000, random_state=0)]
-        foreign = [corpora.other_languages(data)] * 3 + [corpora.written("languages")] * 4
-        return pd.concat([*foreign, *english, companies, own, *made])
-    long = generated.long_texts(pd.concat([own, reviews.sample(2000, random_state=0)]), 1200, 4)
-    often = [own] * 4 + [companies] * 3 + made * 2
-    negative = tweets[tweets["label"] == "negative"]  # the rarest class
-    return pd.concat([tweets, negative, reviews, long, *often])
-
-
-def sentiment_targets(table: pd.DataFrame) -> pd.DataFrame:
-    """A caption is neutral, and a second task tells it from a statement. Tweets may be either."""
-    label = table["label"].to_numpy()
-    sentiment = np.where(label == OPEN, "neutral", label)[:, None] == SENTIMENTS
-    is_known = ~table["source"].isin(corpora.TWEET_SOURCES).to_numpy()
-    caption = np.c_[label != OPEN, label == OPEN] * is_known[:, None]
-    return _targets(table["text"], sentiment=sentiment, caption=caption)
-
-
-def emotion_targets(data: Path) -> pd.DataFrame:
-    """Every fourth comment of GoEmotions, with its labels as a distribution."""
-    path = data / "goemotions" / "train.tsv"
-    table = pd.read_table(path, names=["text", "labels", "id"], quoting=3)[::4]
-    hot = table["labels"].str.get_dummies(",").to_numpy()
-    return _targets(table["text"], emotion=hot / hot.sum(1, keepdims=True))
-
-
-def mvsa_targets(data: Path) -> pd.DataFrame:
-    """MVSA-Multiple, with the share of the three annotators who gave a text each sentiment."""
-    posts = pd.read_json(data / "splits" / "mvsa-multiple" / "train.json.gz")
-    pairs = pd.read_table(data / "MVSA_Multiple" / "labelResultAll.txt", index_col=0)
-    votes = pairs.loc[posts["id"]].map(lambda pair: SENTIMENTS.index(pair.split(",")[0]))
-    return _targets(posts["text"], mvsa=np.eye(3)[votes.to_numpy()].mean(1))
-
-
-def _targets(texts: pd.Series, **known: np.ndarray) -> pd.DataFrame:
-    """A text has zeros for the tasks that it has no label for."""
-    parts = [known.get(task, np.zeros((len(texts), size))) for task, size in TASKS.items()]
-    return pd.DataFrame({"text": texts, "target": list(np.hstack(parts).astype(np.float32))})
-
-
 @torch.no_grad()
 def report(tasks: Tasks, valid: pd.DataFrame) -> None:
     ids = tasks.encoder.tokenize([corpora.as_read(text) for text in valid["text"]])[0]
@@ -133,28 +85,6 @@ def report(tasks: Tasks, valid: pd.DataFrame) -> None:
     given = np.array(SENTIMENTS)[torch.cat(logs)[:, :3].argmax(1)]
     right = valid.assign(right=given == valid["label"].replace(OPEN, "neutral"))
     print(right.pivot_table("right", "source", "label").round(2).to_string())
-
-
-def passes(data: Path, texts: pd.DataFrame, language: str) -> list[pd.DataFrame]:
-    """English has a second pass with more long texts, and a third with more short outbursts."""
-    texts = texts[texts["part"] == "train"]
-    if language != "english":
-        return [sentiment_targets(texts)]
-    others = pd.concat([emotion_targets(data), mvsa_targets(data)])
-    long = generated.long_texts(texts[~texts["source"].isin(NOT_SENTENCES)], 7000, 6)
-    long = long[long["text"].str.len() < 400]  # so that its end is not cut off
-    tweets = texts[texts["source"] == "tweets"].sample(frac=0.75, random_state=0)
-    rest = texts[~texts["source"].isin(["tweets", "long"])].sample(frac=0.4, random_state=0)
-    second = sentiment_targets(pd.concat([tweets, long, rest]))
-    own = corpora.written("opinions", "everyday")
-    short = pd.concat([corpora.comments(data), generated.exclaimed(), generated.turns(own)])
-    earlier = tweets.sample(9000, random_state=1), long[:1500], rest.sample(8000, random_state=1)
-    third = sentiment_targets(pd.concat([short[short["part"] == "train"], *earlier]))
-    return [
-        pd.concat([sentiment_targets(texts), others]),
-        pd.concat([second, others.sample(4000, random_state=0)]),
-        pd.concat([third, others.sample(1500, random_state=1)]),
-    ]
 
 
 def learn(
@@ -182,13 +112,20 @@ def save_updates(encoder: TextEncoder, file: Path) -> None:
 @click.command(help=__doc__)
 @click.argument("language", type=click.Choice(ENCODERS))
 @click.argument("data", type=Path)
-def main(language: str, data: Path) -> None:
-    texts, checkpoint = sentiment_texts(data, language), Checkpoint(ENCODERS[language]).pinned()
+@click.option("--last", is_flag=True, help="Go on from the package's updates, with the last pass.")
+def main(language: str, data: Path, last: bool) -> None:
+    texts = passes.sentiment_texts(data, language)
+    checkpoint = Checkpoint(ENCODERS[language]).pinned()
+    file = ADAPTERS / f"{checkpoint.digest}.safetensors"
     torch.manual_seed(0)
     encoder = with_updates(checkpoint)
-    for table, rate in zip(passes(data, texts, language), RATES, strict=False):
-        tasks = learn(encoder, corpora.without_checks(table, data), rate, [*TASKS.values()])
-    save_updates(encoder, ADAPTERS / f"{checkpoint.digest}.safetensors")
+    if last:
+        encoder.model.load_state_dict(load_file(file), strict=False)
+    first = [] if last else passes.first_passes(data, texts, language)
+    steps = [*zip(first, RATES, strict=False), (passes.last_pass(data, language), LAST_RATE)]
+    for table, rate in steps:
+        tasks = learn(encoder, corpora.without_checks(table, data), rate, [*passes.TASKS.values()])
+    save_updates(encoder, file)
     report(tasks.cpu(), texts[texts["part"] == "valid"].drop_duplicates("text"))
 
 
