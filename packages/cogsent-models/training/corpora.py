@@ -22,6 +22,7 @@ OPEN = "open"
 HELD_OUT_DOMAINS = ["electronics", "food", "retail"]
 UMSAB = ["arabic", "french", "german", "hindi", "italian", "portuguese", "spanish"]
 TWEET_SOURCES = ["tweets", *UMSAB]
+PARTS = {"train": "train", "dev": "valid", "test": "test"}
 DYNASENT = {"found": "round01-yelp", "devised": "round02-dynabench"}
 POLAR_EMOTIONS = {
     **dict.fromkeys(["0", "13", "15", "17", "18"], "positive"),  # from admiration to love
@@ -111,7 +112,7 @@ def hard_sentences(data: Path) -> pd.DataFrame:
     """
     tables = []
     for source, name in DYNASENT.items():
-        for split, part in {"train": "train", "dev": "valid", "test": "test"}.items():
+        for split, part in PARTS.items():
             path = data / "dynasent" / f"dynasent-v1.1-{name}-{split}.jsonl"
             table = pd.read_json(path, lines=True)
             votes = table["label_distribution"].map(lambda own: max(map(len, own.values())))

@@ -12,7 +12,7 @@ import corpora
 import generated
 import pandas as pd
 from affect_cues import text_cues
-from corpora import OPEN
+from corpora import OPEN, PARTS
 
 EMOTIONS = ["anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"]
 STRENGTHS = {
@@ -49,7 +49,6 @@ EMOJI = {
     "sadness": "😢😞😔💔😭",
     "surprise": "😮😲😯🤯",
 }
-PARTS = {"train": "train", "dev": "valid", "test": "test"}
 LANGUAGES = ["arq", "chn", "deu", "esp", "ptbr", "rus", "ukr"]
 
 
