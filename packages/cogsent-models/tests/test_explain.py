@@ -22,7 +22,9 @@ from cogsent_layers import HeadState
 from cogsent_models import LabelledPosts, model_names, train
 from cogsent_models.explanation import parts
 from cogsent_models.explanation.regions import blanked, weigh_regions
+from cogsent_models.explanation.trials import Trials
 from cogsent_models.explanation.unusual import PHRASES
+from cogsent_models.explanation.words import weigh_words
 from cogsent_models.networks.batches import Batch, Modality
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -132,6 +134,16 @@ def test_a_word_that_another_backs_up_still_weighs_most(model):
     assert word.weight == pytest.approx(
         (deleted + logit(shares[0]) - logit(shares[1])) / 2, abs=0.02
     )
+
+
+def test_a_plain_word_does_not_speak_against_neutral(model, monkeypatch):
+    shares = {"the": 0.99, "bus": 0.8, "terrible": 0.1}
+    monkeypatch.setattr(Trials, "alone", lambda _, __, own: np.array([shares[w] for w in own]))
+    monkeypatch.setattr(Trials, "replaced", lambda _, __, own: np.full(len(own), 0.7))
+    post = {"text": next(iter(model.featurizer.read("text", ["bus terrible"])))}
+    trials = Trials(model, post, model.classes.index("neutral"), 0.7)
+    weights = [word.weight for word in weigh_words(trials, "bus terrible", None)]
+    assert weights == pytest.approx([0, math.log(1 / 9) / 2])
 
 
 def test_the_telling_word_is_found_among_more_than_can_be_tried(model):

@@ -130,6 +130,13 @@ def test_the_first_sentence_follows_the_effects(text, picture, sentence):
     )
 
 
+def test_a_neutral_answer_credits_no_single_word():
+    shares = {"negative": 0.3, "neutral": 0.7}
+    parts = [Part("text", "text", {"neutral": 0.3}, "text")]
+    post = replace(POST, prediction="neutral", probabilities=shares, baseline=shares, parts=parts)
+    assert Wording(post).verdict.endswith("because the words as a whole lean neither way.")
+
+
 @pytest.mark.parametrize("view", [str, lambda post: Page(post.to_html()).text])
 def test_a_note_has_advice_and_jargon_comes_last(view):
     plain, _, rest = " ".join(view(replace(POST, status="picture not found")).split()).partition(

@@ -13,6 +13,7 @@ from affect_cues import fired_words, read_text, text_cues
 from cogsent_models.arrays import chunks
 from cogsent_models.explanation.findings import Word
 from cogsent_models.explanation.trials import Trials
+from cogsent_models.labels import is_neutral
 from cogsent_models.model.in_torch import TorchPredictor
 from cogsent_models.networks.batches import Modality
 from cogsent_models.streams.stream import Reading
@@ -29,7 +30,8 @@ FLAT_WORD = "the"
 _SIGN = r"[\p{Extended_Pictographic}\p{Regional_Indicator}]"
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
 _BETWEEN = "a|an|the|very|so|too|that|really|even"
-_DENIAL = rf"(?i:(?:not|never|no|cannot|\p{{L}}+n['’]t) (?:(?:{_BETWEEN}) )?(?!https?:)(?=\p{{L}}))"
+_NOT = r"not|never|no|nothing|cannot|\p{L}+n['’]t"
+_DENIAL = rf"(?i:(?:{_NOT}) (?:(?:{_BETWEEN}) )?(?!https?:)(?=\p{{L}}))"
 """It stays with its word, or "impressed" would seem to make "not impressed" negative."""
 _WORD = regex.compile(
     rf"(?:https?://|[@#])[^\s{_SIGN[1:]}+"  # a link, a mention or a tag
@@ -76,7 +78,10 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
 def _measured(trials: Trials, variants: list[str], words: list[str]) -> list[tuple[float, ...]]:
     """Each word's effect, what it gives alone, and its weight."""
     left, alone = trials.replaced("text", variants), trials.alone("text", [FLAT_WORD, *words])
-    far_left, far_alone = trials.stretched(left), trials.stretched(alone)
+    # "the" is as neutral as a post gets, but a word that is neutral too does not speak against it.
+    classes = trials.model.classes
+    most = 0.5 if is_neutral(classes[trials.number], classes) else np.inf
+    far_left, far_alone = trials.stretched(left), trials.stretched(alone.clip(max=most))
     weights = (trials.stretched(trials.probability) - far_left + far_alone[1:] - far_alone[0]) / 2
     columns = trials.probability - left, alone[1:] - alone[0], weights
     return list(map(tuple, np.column_stack(columns).round(6).tolist()))

@@ -25,7 +25,9 @@ def verdict(units: Units, words: list[Word]) -> str:
     telling = next((own for own in words if sign * own.weight > 0), None)
     if not causes and telling and abs(telling.weight) >= units.strong and effects["text"] > -CLEAR:
         causes = ["text"]  # the parts' effects are lost where a probability is all but 1
-    if causes:
+    if causes == ["text"] and claim == "The answer is neutral":
+        sentence = f"{claim} because the words as a whole lean neither way"
+    elif causes:
         nouns = " and ".join(map(_noun, causes))
         mainly = "mainly " * any(effects[name] >= CLEAR for name in ranked[len(causes) :])
         sentence = f"{claim} {mainly}because of {nouns}"
