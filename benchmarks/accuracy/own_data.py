@@ -6,7 +6,6 @@ No table has labels for its texts or pictures alone. MVSA-Single's test posts ar
 """
 
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -34,9 +33,7 @@ def compare(name, posts, size):
     """Train on `size` of the posts, and score 1,000 others."""
     order = np.random.default_rng(size).permutation(len(posts))
     learned, scored = posts.take(order[:size]), posts.take(order[-1000:])
-    began = time.perf_counter()
     model = train(learned, task="classes", model="cogsent", progress=False)
-    seconds = time.perf_counter() - began
     ours = model.predict(scored.texts, scored.images)["prediction"].fillna("") == scored.labels
     strengths = {"C": [1e-4, 3e-4, 1e-3, 3e-3, 1e-2]}
     search = GridSearchCV(LogisticRegression(max_iter=300), strengths, cv=KFold(3))
@@ -46,7 +43,7 @@ def compare(name, posts, size):
     difference = f"{gain.mean():+.1f} ± {1.96 * gain.std() / len(gain) ** 0.5:.1f}"
     majority = pd.Series(scored.labels).value_counts(normalize=True).max()
     shares = (100 * share for share in (majority, theirs.mean(), ours.mean()))
-    return [name, size, len(model.classes), *shares, difference, round(seconds)]
+    return [name, size, len(model.classes), *shares, difference]
 
 
 def main(data, split_folder, goemotions):
@@ -66,11 +63,10 @@ def main(data, split_folder, goemotions):
         compare("The same, negative or not, half without a picture", gaps, 1000),
         compare("GoEmotions, texts alone, with rare classes", emotions, 2000),
     ]
-    headers = ["table", "posts", "classes", "majority", "regression", "ours", "gain", "seconds"]
+    headers = ["table", "posts", "classes", "majority", "regression", "ours", "gain"]
     body = f"""Accuracy in percent on 1,000 other posts, with the 95% interval of the paired gain. \
 The regression reads the same features, and its penalty is chosen by cross-validation. It learns \
-from all the posts, where ours holds some out. The seconds are for training, with MVSA-Single's \
-features cached.
+from all the posts, where ours holds some out.
 
 {tabulate(rows, headers, "github", floatfmt=".1f")}"""
     command = "python -m benchmarks.accuracy.own_data MVSA_Single PUBLISHED_SPLIT GOEMOTIONS"
