@@ -132,18 +132,22 @@ def test_a_word_that_another_backs_up_still_weighs_most(model):
     assert word.alone == pytest.approx(shares[0] - shares[1], abs=1e-4)
     deleted = logit(why.confidence) - logit(why.confidence - word.effect)
     assert word.weight == pytest.approx(
-        (deleted + logit(shares[0]) - logit(shares[1])) / 2, abs=0.02
+        (deleted + logit(shares[0]) - logit(max(shares[1], 0.1))) / 2, abs=0.02
     )
 
 
-def test_a_plain_word_does_not_speak_against_neutral(model, monkeypatch):
-    shares = {"the": 0.99, "bus": 0.8, "terrible": 0.1}
-    monkeypatch.setattr(Trials, "alone", lambda _, __, own: np.array([shares[w] for w in own]))
-    monkeypatch.setattr(Trials, "replaced", lambda _, __, own: np.full(len(own), 0.7))
-    post = {"text": next(iter(model.featurizer.read("text", ["bus terrible"])))}
-    trials = Trials(model, post, model.classes.index("neutral"), 0.7)
+@pytest.mark.parametrize(
+    ("name", "alone", "odds"),
+    [("neutral", [0.99, 0.8, 0.1], 1 / 9), ("negative", [0.004, 0.05, 0.9], 81)],
+)
+def test_a_plain_word_leans_neither_way(model, monkeypatch, name, alone, odds):
+    """`alone` has the class's probability for "the", "bus" and "terrible"."""
+    monkeypatch.setattr(Trials, "alone", lambda *_: np.array(alone))
+    monkeypatch.setattr(Trials, "replaced", lambda *_: np.full(2, 0.7))
+    [text] = model.featurizer.read("text", ["bus terrible"])
+    trials = Trials(model, {"text": text}, model.classes.index(name), 0.7)
     weights = [word.weight for word in weigh_words(trials, "bus terrible", None)]
-    assert weights == pytest.approx([0, math.log(1 / 9) / 2])
+    assert weights == pytest.approx([0, math.log(odds) / 2], abs=1e-6)
 
 
 def test_the_telling_word_is_found_among_more_than_can_be_tried(model):

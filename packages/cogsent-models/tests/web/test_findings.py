@@ -114,6 +114,13 @@ def test_each_brands_main_complaint_is_named():
     ]
 
 
+def test_a_complaint_that_all_brands_share_is_named_once():
+    brands = groups_in("brand", ["Acme", "Bolt"] * 6)
+    answers = Answers.of(pd.DataFrame({"p_negative": [1] * 12, "p_positive": 0}), MODEL)
+    found = Reader(answers, {"brand": brands}, {}).headlines(groups_in("t", ["refund"] * 12), [0])
+    assert sum("refund" in own.words for own in found) == 1
+
+
 def test_chance_is_seldom_a_finding():
     random, periods = np.random.default_rng(0), periods_of(days(56, 20))
     brands = groups_in("brand", list(map(str, random.zipf(1.5, 1120))))

@@ -78,13 +78,19 @@ def weigh_words(trials: Trials, text: str, slopes: Modality) -> list[Word]:
 def _measured(trials: Trials, variants: list[str], words: list[str]) -> list[tuple[float, ...]]:
     """Each word's effect, what it gives alone, and its weight."""
     left, alone = trials.replaced("text", variants), trials.alone("text", [FLAT_WORD, *words])
-    # "the" is as neutral as a post gets, but a word that is neutral too does not speak against it.
-    classes = trials.model.classes
-    most = 0.5 if is_neutral(classes[trials.number], classes) else np.inf
-    far_left, far_alone = trials.stretched(left), trials.stretched(alone.clip(max=most))
+    far_left, far_alone = trials.stretched(left), trials.stretched(_beyond_neutral(trials, alone))
     weights = (trials.stretched(trials.probability) - far_left + far_alone[1:] - far_alone[0]) / 2
     columns = trials.probability - left, alone[1:] - alone[0], weights
     return list(map(tuple, np.column_stack(columns).round(6).tolist()))
+
+
+def _beyond_neutral(trials: Trials, alone: np.ndarray) -> np.ndarray:
+    """No word is as neutral as "the". Log-odds would count that as a lean in every plain word."""
+    classes = trials.model.classes
+    neutral = [is_neutral(name, classes) for name in classes]
+    if not any(neutral):
+        return alone
+    return alone.clip(max=0.5) if neutral[trials.number] else alone.clip(min=0.1)
 
 
 def _has_feeling(word: str) -> bool:

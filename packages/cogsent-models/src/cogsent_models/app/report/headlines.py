@@ -75,9 +75,9 @@ class Reader:
 
     def _complaints_in(
         self, key: str, groups: Facet, topics: Facet, ranked: Sequence[int]
-    ) -> Iterator[Headline]:
-        """The main topic of each of the groups that have the most such posts."""
-        kind = self.kinds[0]
+    ) -> list[Headline]:
+        """The main topic of each of the groups that have the most such posts, if those differ."""
+        kind, found, mains = self.kinds[0], [], set()
         for group in np.argsort(-groups.count(self._are(kind)), kind="stable")[:MOST_TOLD].tolist():
             counts = topics.count(self._are(kind) & groups.having([group]))
             main = max(ranked, key=counts.item, default=None)
@@ -87,7 +87,9 @@ class Reader:
                     f"speak most of “{topics.values[main]}”."
                 )
                 chosen = {ANSWER: kind.values, TOPIC: [main], key: [group]}
-                yield Headline(words, int(counts[main]), chosen)
+                found.append(Headline(words, int(counts[main]), chosen))
+                mains.add(main)
+        return found if len(mains) > 1 else []
 
     def _worst(self, key: str, facet: Facet, columns: int) -> Headline:
         """Of the values that lie above the rest beyond chance, the one that is surely highest."""
