@@ -66,7 +66,8 @@ def main(data, split_folder, goemotions):
     headers = ["table", "posts", "classes", "majority", "regression", "ours", "gain"]
     body = f"""Accuracy in percent on 1,000 other posts, with the 95% interval of the paired gain. \
 The regression reads the same features, and its penalty is chosen by cross-validation. It learns \
-from all the posts, where ours holds some out.
+from all the posts, where ours holds some out. Ours gives no answer for a post that has only a \
+text in another language, which counts as wrong, while the regression guesses.
 
 {tabulate(rows, headers, "github", floatfmt=".1f")}"""
     command = "python -m benchmarks.accuracy.own_data MVSA_Single PUBLISHED_SPLIT GOEMOTIONS"
