@@ -61,12 +61,17 @@ def posts_a_second(model, posts):
     return (len(posts) - warm) / (now() - began)
 
 
-def without_the_card(model, posts):
+def without_the_card(model, tokenizer, posts):
+    """Rows for the plain pipeline and for ours, on two cores and on all."""
+    plain, threads = Plain(tokenizer), torch.get_num_threads()
     for cores in dict.fromkeys((2, thread_count())):
         with patch.dict(os.environ, COGSENT_DEVICE="cpu", OMP_NUM_THREADS=str(cores)):
-            threads = torch.get_num_threads()
-            yield cores, posts_a_second(type(model)(model.saved), posts[: 64 * cores])
-            torch.set_num_threads(threads)
+            torch.set_num_threads(cores)
+            rate = posts_a_second(plain, posts[: BATCH * 4 // 3])
+            own = posts_a_second(type(model)(model.saved), posts[: 64 * cores])
+        yield [f"The plain pipeline on {cores} cores, with no GPU", f"{rate:,.1f}"]
+        yield [f"Ours on {cores} cores, with no GPU", f"{own:,.1f}", f"{own / rate:.1f}×"]
+    torch.set_num_threads(threads)
 
 
 def seconds_a_step(work):
@@ -110,9 +115,10 @@ def main(check):
         rate = posts_a_second(plain, posts[: 4 if check else 8 * BATCH])
         step, _ = seconds_a_step(lambda: train_plainly(plain, seen, size))
         rows = [["The plain pipeline", f"{rate:,.1f}", "", f"{step * 1000:,.1f}", ""]]
+        models = {}
         for name, recipe in RECIPES.items():
             schedule = replace(recipe.schedule, batch_size=size, epochs=2, min_steps=0)
-            own_step, model = seconds_a_step(
+            own_step, models[name] = seconds_a_step(
                 lambda recipe=replace(recipe, schedule=schedule): train(  # noqa: B008
                     labelled,
                     recipe=recipe,
@@ -121,15 +127,12 @@ def main(check):
                     progress=False,
                 )
             )
-            own_rate = posts_a_second(model, posts)
+            own_rate = posts_a_second(models[name], posts)
             predicting = f"{own_rate:,.1f}", f"{own_rate / rate:.1f}×"
             training = f"{own_step * 1000:,.1f}", f"{step / own_step:.1f}×"
             rows.append([f"Ours, `{name}` recipe", *predicting, *training])
-            if name == "default":
-                rows += [
-                    [f"The same on {cores} cores, with no GPU", f"{own:,.1f}"]
-                    for cores, own in without_the_card(model, posts)
-                ]
+            print(rows[-1], flush=True)
+        rows += without_the_card(models["default"], encoders["text"], posts)
 
     headers = ["", "posts a second", "against plain", f"ms a step of {size}", "against plain"]
     body = tabulate(rows, headers, "github", disable_numparse=True)
