@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from cogsent_models.app.views.units import Units
 from cogsent_models.explanation.findings import Word
+from cogsent_models.labels import is_neutral
 from cogsent_models.results.tasks import Score, Tags
 
 NOUNS = {"text": "the words", "image": "the picture", "turns": "the earlier turns"}
@@ -13,19 +14,17 @@ CLEAR = 0.05
 
 def verdict(units: Units, words: list[Word]) -> str:
     """`words` are those that stand out, from the strongest."""
-    claim, sign = _claim(units)
+    e, (claim, sign) = units.explanation, _claim(units)
     effects: dict[str, float] = defaultdict(float)
-    for part in units.explanation.parts:
-        effects[part.stream or part.name] += (
-            sign * part.effects[units.explanation.about] / units.span
-        )
+    for part in e.parts:
+        effects[part.stream or part.name] += sign * part.effects[e.about] / units.span
     ranked = sorted(effects, key=lambda name: -effects[name])
     most = effects[ranked[0]] if ranked else 0
     causes = [name for name in ranked if effects[name] >= max(min(CLEAR, most), most / 2, 0.01)]
     telling = next((own for own in words if sign * own.weight > 0), None)
     if not causes and telling and abs(telling.weight) >= units.strong and effects["text"] > -CLEAR:
         causes = ["text"]  # the parts' effects are lost where a probability is all but 1
-    if causes == ["text"] and claim == "The answer is neutral":
+    if causes == ["text"] and sign > 0 and is_neutral(e.about, e.baseline):
         sentence = f"{claim} because the words as a whole lean neither way"
     elif causes:
         nouns = " and ".join(map(_noun, causes))
