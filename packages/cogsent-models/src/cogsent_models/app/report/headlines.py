@@ -77,7 +77,7 @@ class Reader:
         self, key: str, groups: Facet, topics: Facet, ranked: Sequence[int]
     ) -> list[Headline]:
         """The main topic of each of the groups that have the most such posts, if those differ."""
-        kind, found = self.kinds[0], []
+        kind, found, mains = self.kinds[0], [], set()
         for group in np.argsort(-groups.count(self._are(kind)), kind="stable")[:MOST_TOLD].tolist():
             counts = topics.count(self._are(kind) & groups.having([group]))
             main = max(ranked, key=counts.item, default=None)
@@ -88,7 +88,8 @@ class Reader:
                 )
                 chosen = {ANSWER: kind.values, TOPIC: [main], key: [group]}
                 found.append(Headline(words, int(counts[main]), chosen))
-        return found if len({own.selection[TOPIC][0] for own in found}) > 1 else []
+                mains.add(main)
+        return found if len(mains) > 1 else []
 
     def _worst(self, key: str, facet: Facet, columns: int) -> Headline:
         """Of the values that lie above the rest beyond chance, the one that is surely highest."""
